@@ -1,0 +1,1 @@
+"""The Lark grammar. `linopt.syntax.tables` joins these files and builds the LALR tables."""

@@ -1,0 +1,1 @@
+"""The `linopt` and `linopt-run` commands."""

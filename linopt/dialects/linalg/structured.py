@@ -1,0 +1,195 @@
+"""What every structured op is: inputs, inits, indexing maps, iterator types and a body."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+from linopt.ir.affine import Dim
+from linopt.ir.affine_map import AffineMap
+from linopt.ir.attributes import ArrayAttr, Enum, IntegerAttr
+from linopt.ir.builder import Builder
+from linopt.ir.core import Block, Operation, Value
+from linopt.ir.interned import Attribute
+from linopt.ir.opdef import SEGMENTS, Effect, OpDef
+from linopt.ir.types import DYNAMIC, INDEX
+
+ITERATOR_TYPE = Enum("linalg.iterator_type", ["parallel", "reduction"])
+PARALLEL = ITERATOR_TYPE("parallel")
+REDUCTION = ITERATOR_TYPE("reduction")
+
+Maps = tuple[AffineMap, ...]
+Iterators = tuple[Attribute, ...]
+
+
+class StructuredDef(OpDef):
+    """`loops` gives an op's maps and iterator types; `input_count` its number of inputs."""
+
+    def __init__(
+        self,
+        *args: Any,
+        loops: Callable[[Operation], tuple[Maps, Iterators]],
+        input_count: Callable[[Operation], int] = lambda op: op.ints(SEGMENTS)[0],
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(*args, regions=1, effects=_effects, **kwargs)
+        self.loops = loops
+        self.input_count = input_count
+
+
+def is_structured(opdef: OpDef) -> bool:
+    return isinstance(opdef, StructuredDef)
+
+
+def _effects(op: Operation) -> int:
+    for operand in op.operands:
+        if operand.type.is_memref:
+            return Effect.NESTED | Effect.READ | Effect.WRITE
+    return Effect.NESTED
+
+
+def generic_loops(op: Operation) -> tuple[Maps, Iterators]:
+    attrs: Any = op.attrs
+    return attrs["indexing_maps"].items, attrs["iterator_types"].items
+
+
+class Structured:
+    """A view of a verified structured op. Make a new one after changing operands or maps.
+
+    Operands, maps and body arguments line up by position, inputs first.
+    """
+
+    __slots__ = ("op", "maps", "iterators", "input_count", "body")
+
+    def __init__(self, op: Operation) -> None:
+        opdef = op.opdef
+        assert isinstance(opdef, StructuredDef)
+        self.op = op
+        self.maps, self.iterators = opdef.loops(op)
+        self.input_count = opdef.input_count(op)
+        self.body = op.regions[0].blocks[0]
+
+    @property
+    def inputs(self) -> list[Value]:
+        return self.op.operands[: self.input_count]
+
+    @property
+    def inits(self) -> list[Value]:
+        return self.op.operands[self.input_count :]
+
+    @property
+    def input_maps(self) -> Maps:
+        return self.maps[: self.input_count]
+
+    @property
+    def init_maps(self) -> Maps:
+        return self.maps[self.input_count :]
+
+    @property
+    def yielded(self) -> list[Value]:
+        return self.body.terminator.operands
+
+    @property
+    def loop_count(self) -> int:
+        return len(self.iterators)
+
+    @property
+    def is_parallel(self) -> bool:
+        return REDUCTION not in self.iterators
+
+    @property
+    def on_tensors(self) -> bool:
+        """Whether some operand is a tensor and none is a buffer."""
+        types = [operand.type for operand in self.op.operands]
+        return any([x.is_tensor for x in types]) and not any([x.is_memref for x in types])
+
+    @property
+    def on_buffers(self) -> bool:
+        """Whether some operand is a buffer and none is a tensor."""
+        types = [operand.type for operand in self.op.operands]
+        return any([x.is_memref for x in types]) and not any([x.is_tensor for x in types])
+
+    def reads(self, position: int) -> bool:
+        """Whether the body uses the operand at `position`."""
+        return bool(self.body.args[position].uses)
+
+    def loop_sources(self) -> list[tuple[int, int]]:
+        """For each loop, the (operand position, dimension) that gives its trip count.
+
+        That is the first dimension indexed by the plain loop variable, as in MLIR's lowering.
+        """
+        found: dict[int, tuple[int, int]] = {}
+        for position, map_ in enumerate(self.maps):
+            for dimension, expr in enumerate(map_.results):
+                if isinstance(expr, Dim):
+                    found.setdefault(expr.position, (position, dimension))
+            if len(found) == self.loop_count:
+                break
+        return [found[loop] for loop in range(self.loop_count)]
+
+    def static_loop_sizes(self) -> list[int]:
+        """Each loop's size in the type of its source, as MLIR's `getStaticLoopRanges`."""
+        return [self.op.operands[at].type.shape[dim] for at, dim in self.loop_sources()]
+
+    def known_loop_sizes(self) -> list[int]:
+        """Each loop's size if any operand's type fixes it, else DYNAMIC."""
+        sizes = [DYNAMIC] * self.loop_count
+        for operand, map_ in zip(self.op.operands, self.maps):
+            for expr, size in zip(map_.results, operand.type.shape):
+                if isinstance(expr, Dim) and sizes[expr.position] == DYNAMIC:
+                    sizes[expr.position] = size
+            if DYNAMIC not in sizes:
+                break
+        return sizes
+
+    def overwrites(self, position: int, *, assume_nonempty: bool = False) -> bool:
+        """Whether every element of the init at `position` is written.
+
+        That fails for diagonal or strided maps, and when a loop that the map leaves out has no
+        trips. `assume_nonempty` takes dynamic loops to have some, as mlir-opt does.
+        """
+        map_ = self.maps[position]
+        if map_.is_permutation:
+            return True
+        shape = self.op.operands[position].type.shape
+        if not map_.is_projected_permutation_or_zero or any(
+            size != 1 and not isinstance(expr, Dim) for expr, size in zip(map_.results, shape)
+        ):
+            return False
+        risky = (0,) if assume_nonempty else (0, DYNAMIC)
+        sizes = enumerate(self.known_loop_sizes())
+        return not any(size in risky for loop, size in sizes if loop not in map_.used_dims)
+
+    def index_ops(self) -> list[Operation]:
+        """The `linalg.index` ops that read this op's loops."""
+        return [op for op in self.body if op.name == "linalg.index"]
+
+
+def generic_attrs(
+    maps: Iterable[AffineMap], iterators: Iterable[Attribute]
+) -> dict[str, Attribute]:
+    return {"indexing_maps": ArrayAttr(tuple(maps)), "iterator_types": ArrayAttr(tuple(iterators))}
+
+
+def create_generic(
+    builder: Builder,
+    inputs: Sequence[Value],
+    inits: Sequence[Value],
+    maps: Iterable[AffineMap],
+    iterators: Iterable[Attribute],
+    body: Block | None = None,
+    attrs: Mapping[str, Attribute] = {},
+) -> Operation:
+    """A `linalg.generic` with a result for each tensor init.
+
+    `body` is a detached block to adopt; without one, the op gets a block with only arguments.
+    """
+    if body is None:
+        body = Block([value.type.element for value in (*inputs, *inits)], builder.loc)
+    types = [init.type for init in inits if init.type.is_tensor]
+    attrs = {**attrs, **generic_attrs(maps, iterators)}
+    return builder.create("linalg.generic", [inputs, inits], types, attrs, [[body]])
+
+
+def create_index(builder: Builder, loop: int) -> Value:
+    return builder.value("linalg.index", [], INDEX, {"dim": IntegerAttr(loop)})

@@ -1,0 +1,1 @@
+"""The SSA IR: operations, types, attributes, op definitions and the verifier."""

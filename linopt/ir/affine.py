@@ -1,0 +1,271 @@
+"""Affine expressions. Operators apply the same local simplifications as MLIR's."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+
+from linopt.ir.interned import Interning
+
+ADD, MUL, MOD, FLOORDIV, CEILDIV = "+", "*", "mod", "floordiv", "ceildiv"
+
+
+class AffineExpr(metaclass=Interning):
+    """Build with `+`, `-`, `*`, `//` (floordiv), `%` and `ceildiv`; ints convert themselves."""
+
+    depth = 0
+    dims: frozenset[int] = frozenset()
+    """The positions of the dimensions that occur in this expression."""
+    symbols: frozenset[int] = frozenset()
+
+    def __add__(self, other: AffineExpr | int) -> AffineExpr:
+        return _add(self, _as_expr(other))
+
+    def __mul__(self, other: AffineExpr | int) -> AffineExpr:
+        return _multiply(self, _as_expr(other))
+
+    def __neg__(self) -> AffineExpr:
+        return self * -1
+
+    def __sub__(self, other: AffineExpr | int) -> AffineExpr:
+        return self + -other
+
+    def __floordiv__(self, other: AffineExpr | int) -> AffineExpr:
+        return _divide(FLOORDIV, self, _as_expr(other))
+
+    def ceildiv(self, other: AffineExpr | int) -> AffineExpr:
+        return _divide(CEILDIV, self, _as_expr(other))
+
+    def __mod__(self, other: AffineExpr | int) -> AffineExpr:
+        return _modulo(self, _as_expr(other))
+
+    def replace(self, dims: Sequence[AffineExpr], symbols: Sequence[AffineExpr] = ()) -> AffineExpr:
+        """Substitute by position. Positions past the end of a list are kept."""
+        return self
+
+    def walk(self) -> Iterator[AffineExpr]:
+        """Every subexpression, operands first."""
+        yield self
+
+    @property
+    def known_divisor(self) -> int:
+        """The largest number known to divide every value of this expression."""
+        return 1
+
+    def text(self, name: Callable[[AffineExpr], str] = str, *, tight: bool = False) -> str:
+        """MLIR's spelling. `name` spells dims and symbols; `tight` adds parentheses."""
+        return name(self)
+
+    def __repr__(self) -> str:
+        return self.text()
+
+
+class Dim(AffineExpr):
+    def __init__(self, position: int, /) -> None:
+        self.position = position
+        self.dims = frozenset((position,))
+
+    def replace(self, dims: Sequence[AffineExpr], symbols: Sequence[AffineExpr] = ()) -> AffineExpr:
+        return dims[self.position] if self.position < len(dims) else self
+
+    def __str__(self) -> str:
+        return f"d{self.position}"
+
+
+class Symbol(AffineExpr):
+    def __init__(self, position: int, /) -> None:
+        self.position = position
+        self.symbols = frozenset((position,))
+
+    def replace(self, dims: Sequence[AffineExpr], symbols: Sequence[AffineExpr] = ()) -> AffineExpr:
+        return symbols[self.position] if self.position < len(symbols) else self
+
+    def __str__(self) -> str:
+        return f"s{self.position}"
+
+
+class Constant(AffineExpr):
+    def __init__(self, value: int, /) -> None:
+        self.value = value
+
+    @property
+    def known_divisor(self) -> int:
+        return abs(self.value)
+
+    def text(self, name: Callable[[AffineExpr], str] = str, *, tight: bool = False) -> str:
+        return str(self.value)
+
+
+class Binary(AffineExpr):
+    """`kind` is ADD, MUL, MOD, FLOORDIV or CEILDIV. The constructor does not simplify."""
+
+    def __init__(self, kind: str, lhs: AffineExpr, rhs: AffineExpr, /) -> None:
+        self.kind = kind
+        self.lhs = lhs
+        self.rhs = rhs
+        self.depth = max(lhs.depth, rhs.depth) + 1
+        self.dims = lhs.dims | rhs.dims
+        self.symbols = lhs.symbols | rhs.symbols
+
+    def replace(self, dims: Sequence[AffineExpr], symbols: Sequence[AffineExpr] = ()) -> AffineExpr:
+        lhs, rhs = self.lhs.replace(dims, symbols), self.rhs.replace(dims, symbols)
+        return self if lhs is self.lhs and rhs is self.rhs else combine(self.kind, lhs, rhs)
+
+    def walk(self) -> Iterator[AffineExpr]:
+        yield from self.lhs.walk()
+        yield from self.rhs.walk()
+        yield self
+
+    @cached_property
+    def known_divisor(self) -> int:
+        left = self.lhs.known_divisor
+        if self.kind == MUL:
+            return left * self.rhs.known_divisor
+        if self.kind in (ADD, MOD):
+            return math.gcd(left, self.rhs.known_divisor)
+        if isinstance(self.rhs, Constant) and self.rhs.value and left % self.rhs.value == 0:
+            return abs(left // self.rhs.value)
+        return 1
+
+    def text(self, name: Callable[[AffineExpr], str] = str, *, tight: bool = False) -> str:
+        if self.kind == ADD:
+            text = self.lhs.text(name) + _added_term(self.rhs, name)
+        elif self.kind == MUL and self.rhs is Constant(-1):
+            text = "-" + self.lhs.text(name, tight=True)
+        else:
+            lhs, rhs = self.lhs.text(name, tight=True), self.rhs.text(name, tight=True)
+            text = f"{lhs} {self.kind} {rhs}"
+        return f"({text})" if tight else text
+
+
+def _added_term(term: AffineExpr, name: Callable[[AffineExpr], str]) -> str:
+    if isinstance(term, Constant) and term.value < 0:
+        return f" - {-term.value}"
+    base, factor = split_constant(term, MUL) or (term, 1)
+    if factor == -1:
+        return " - " + base.text(name, tight=isinstance(base, Binary) and base.kind == ADD)
+    if factor < -1:
+        return f" - {base.text(name, tight=True)} * {-factor}"
+    return " + " + term.text(name)
+
+
+def combine(kind: str, lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr:
+    """`lhs kind rhs`, simplified."""
+    if kind == ADD:
+        return _add(lhs, rhs)
+    if kind == MUL:
+        return _multiply(lhs, rhs)
+    return _modulo(lhs, rhs) if kind == MOD else _divide(kind, lhs, rhs)
+
+
+def split_constant(expr: AffineExpr, kind: str) -> tuple[AffineExpr, int] | None:
+    """(e, c) if `expr` is `e kind c` for a constant c."""
+    if isinstance(expr, Binary) and expr.kind == kind and isinstance(expr.rhs, Constant):
+        return expr.lhs, expr.rhs.value
+    return None
+
+
+def _as_expr(value: AffineExpr | int) -> AffineExpr:
+    return Constant(value) if isinstance(value, int) else value
+
+
+def _folded(value: int, kind: str, lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr:
+    return Constant(value) if -(2**63) <= value < 2**63 else Binary(kind, lhs, rhs)
+
+
+def _commuted(kind: str, lhs: AffineExpr, rhs: AffineExpr) -> Binary:
+    """Two plain operands go dims first, then by position."""
+    if isinstance(lhs, Dim | Symbol) and isinstance(rhs, Dim | Symbol):
+        lhs, rhs = sorted((lhs, rhs), key=lambda x: (isinstance(x, Symbol), x.position))
+    return Binary(kind, lhs, rhs)
+
+
+def _add(lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr:
+    if isinstance(lhs, Constant) and isinstance(rhs, Constant):
+        return _folded(lhs.value + rhs.value, ADD, lhs, rhs)
+    if isinstance(lhs, Constant) or (rhs.dims and not lhs.dims):
+        return _add(rhs, lhs)
+    if rhs is Constant(0):
+        return lhs
+    offset = split_constant(lhs, ADD)
+    if offset and isinstance(rhs, Constant):
+        total = Constant(offset[1]) + rhs
+        return offset[0] + total if isinstance(total, Constant) else Binary(ADD, lhs, rhs)
+    left, left_factor = split_constant(lhs, MUL) or (lhs, 1)
+    right, right_factor = split_constant(rhs, MUL) or (rhs, 1)
+    if left is right:
+        return left * (Constant(left_factor) + right_factor)
+    if offset:
+        return offset[0] + rhs + offset[1]
+    return _as_modulo(lhs, right, right_factor) or _commuted(ADD, lhs, rhs)
+
+
+def _as_modulo(lhs: AffineExpr, term: AffineExpr, factor: int) -> AffineExpr | None:
+    """e - (e floordiv q) * q is e mod q, where `term * factor` is what is added to `lhs`."""
+    divisor: AffineExpr = Constant(-factor)
+    if factor == -1 and isinstance(term, Binary) and term.kind == MUL:
+        term, divisor = term.lhs, term.rhs
+    elif factor >= 0:
+        return None
+    if not (isinstance(term, Binary) and term.kind == FLOORDIV and term.rhs is divisor):
+        return None
+    return lhs % divisor if term.lhs is lhs else None
+
+
+def _multiply(lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr:
+    if isinstance(lhs, Constant) and isinstance(rhs, Constant):
+        return _folded(lhs.value * rhs.value, MUL, lhs, rhs)
+    if lhs.dims and rhs.dims:
+        return _commuted(MUL, lhs, rhs)
+    if rhs.dims or isinstance(lhs, Constant):
+        return _multiply(rhs, lhs)
+    if rhs is Constant(1):
+        return lhs
+    if rhs is Constant(0):
+        return rhs
+    if scaled := split_constant(lhs, MUL):
+        if not isinstance(rhs, Constant):
+            return scaled[0] * rhs * scaled[1]
+        if isinstance(product := rhs * scaled[1], Constant):
+            return scaled[0] * product
+    return _commuted(MUL, lhs, rhs)
+
+
+def _divide(kind: str, lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr:
+    if not isinstance(rhs, Constant) or rhs.value == 0:
+        return Binary(kind, lhs, rhs)
+    divisor = rhs.value
+    if isinstance(lhs, Constant):
+        quotient = lhs.value // divisor if kind == FLOORDIV else -(-lhs.value // divisor)
+        return _folded(quotient, kind, lhs, rhs)
+    if divisor == 1:
+        return lhs
+    if (scaled := split_constant(lhs, MUL)) and scaled[1] % divisor == 0:
+        return scaled[0] * (scaled[1] // divisor)
+    if (
+        kind == FLOORDIV
+        and isinstance(lhs, Binary)
+        and lhs.kind == ADD
+        and (lhs.lhs.known_divisor % divisor == 0 or lhs.rhs.known_divisor % divisor == 0)
+    ):
+        return lhs.lhs // divisor + lhs.rhs // divisor
+    return Binary(kind, lhs, rhs)
+
+
+def _modulo(lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr:
+    if not isinstance(rhs, Constant) or rhs.value < 1:
+        return Binary(MOD, lhs, rhs)
+    modulus = rhs.value
+    if isinstance(lhs, Constant):
+        return Constant(lhs.value % modulus)
+    if lhs.known_divisor % modulus == 0:
+        return Constant(0)
+    if isinstance(lhs, Binary) and lhs.kind == ADD:
+        if lhs.lhs.known_divisor % modulus == 0:
+            return lhs.rhs % modulus
+        if lhs.rhs.known_divisor % modulus == 0:
+            return lhs.lhs % modulus
+    if (inner := split_constant(lhs, MOD)) and inner[1] >= 1 and inner[1] % modulus == 0:
+        return inner[0] % modulus
+    return Binary(MOD, lhs, rhs)

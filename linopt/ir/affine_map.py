@@ -1,0 +1,131 @@
+"""Affine maps and integer sets. Both are attributes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property
+
+from linopt.ir.affine import AffineExpr, Constant, Dim, Symbol
+from linopt.ir.interned import Attribute, Interning, Renderer
+
+
+def _variables(dim_count: int, symbol_count: int) -> str:
+    dims = ", ".join([f"d{i}" for i in range(dim_count)])
+    symbols = ", ".join([f"s{i}" for i in range(symbol_count)])
+    return f"({dims})[{symbols}]" if symbols else f"({dims})"
+
+
+class AffineMap(Attribute, metaclass=Interning):
+    alias_prefix = "#map"
+
+    def __init__(
+        self, dim_count: int, results: tuple[AffineExpr, ...], symbol_count: int = 0, /
+    ) -> None:
+        self.dim_count = dim_count
+        self.results = results
+        self.symbol_count = symbol_count
+
+    @staticmethod
+    def of_dims(dim_count: int, positions: Iterable[int]) -> AffineMap:
+        """The map whose results are the dims at `positions`."""
+        return AffineMap(dim_count, tuple(map(Dim, positions)))
+
+    @staticmethod
+    @cache
+    def identity(rank: int) -> AffineMap:
+        return AffineMap.of_dims(rank, range(rank))
+
+    @cached_property
+    def is_identity(self) -> bool:
+        return self.results == AffineMap.identity(self.dim_count).results
+
+    @cached_property
+    def dim_positions(self) -> tuple[int, ...]:
+        """The position of each result that is a plain dim, in order."""
+        return tuple(expr.position for expr in self.results if isinstance(expr, Dim))
+
+    @cached_property
+    def used_dims(self) -> frozenset[int]:
+        return frozenset().union(*[expr.dims for expr in self.results])
+
+    @cached_property
+    def is_projected_permutation(self) -> bool:
+        """Whether every result is a plain dim, and none repeats."""
+        return not self.symbol_count and len(set(self.dim_positions)) == len(self.results)
+
+    @cached_property
+    def is_projected_permutation_or_zero(self) -> bool:
+        """Like `is_projected_permutation`, but results may also be the constant 0."""
+        zeros = self.results.count(Constant(0))
+        plain = len(set(self.dim_positions)) + zeros == len(self.results)
+        return plain and not self.symbol_count and len(self.results) <= self.dim_count
+
+    @cached_property
+    def is_permutation(self) -> bool:
+        return self.is_projected_permutation and len(self.results) == self.dim_count
+
+    @cached_property
+    def inverse(self) -> AffineMap | None:
+        """Maps results back to dims through each dim's first plain occurrence, if all have one."""
+        if len(set(self.dim_positions)) < self.dim_count:
+            return None
+        sources = [self.results.index(Dim(position)) for position in range(self.dim_count)]
+        return AffineMap.of_dims(len(self.results), sources)
+
+    def with_results(self, results: Iterable[AffineExpr]) -> AffineMap:
+        return AffineMap(self.dim_count, tuple(results), self.symbol_count)
+
+    def replace(
+        self,
+        dims: Sequence[AffineExpr],
+        symbols: Sequence[AffineExpr],
+        dim_count: int,
+        symbol_count: int = 0,
+    ) -> AffineMap:
+        results = tuple([expr.replace(dims, symbols) for expr in self.results])
+        return AffineMap(dim_count, results, symbol_count)
+
+    @cache  # noqa: B019 - maps are interned for good anyway.
+    def compose(self, inner: AffineMap) -> AffineMap:
+        """x -> self(inner(x)). This map's symbols come first."""
+        shifted = [Symbol(self.symbol_count + i) for i in range(inner.symbol_count)]
+        dims = [expr.replace((), shifted) for expr in inner.results]
+        return self.replace(dims, (), inner.dim_count, self.symbol_count + inner.symbol_count)
+
+    def evaluate(self, dims: Iterable[int], symbols: Iterable[int] = ()) -> list[int] | None:
+        """The results at a point, or None where one is undefined (a division by zero, say)."""
+        point = self.replace(list(map(Constant, dims)), list(map(Constant, symbols)), 0)
+        values = [expr.value for expr in point.results if isinstance(expr, Constant)]
+        return values if len(values) == len(self.results) else None
+
+    @cached_property
+    def text(self) -> str:
+        results = ", ".join([expr.text() for expr in self.results])
+        return f"{_variables(self.dim_count, self.symbol_count)} -> ({results})"
+
+    def render(self, show: Renderer) -> str:
+        return f"affine_map<{self.text}>"
+
+
+def concat_maps(maps: Sequence[AffineMap]) -> AffineMap:
+    """One map with the results of all of `maps`, which have no symbols."""
+    results = tuple([expr for map_ in maps for expr in map_.results])
+    return AffineMap(max((map_.dim_count for map_ in maps), default=0), results)
+
+
+class IntegerSet(Attribute, metaclass=Interning):
+    """The points where each result of `map` is zero (if its flag is set) or non-negative."""
+
+    alias_prefix = "#set"
+
+    def __init__(self, map: AffineMap, equalities: tuple[bool, ...], /) -> None:
+        self.map = map
+        self.equalities = equalities
+
+    def render(self, show: Renderer) -> str:
+        constraints = ", ".join(
+            f"{expr.text()} {'==' if equal else '>='} 0"
+            for expr, equal in zip(self.map.results, self.equalities)
+        )
+        variables = _variables(self.map.dim_count, self.map.symbol_count)
+        return f"affine_set<{variables} : ({constraints})>"

@@ -1,0 +1,232 @@
+"""Attributes that hold a tensor's elements. Large data stays undecoded until it is read."""
+
+from __future__ import annotations
+
+import binascii
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from weakref import WeakValueDictionary
+
+from linopt.ir.attributes import ArrayAttr, FloatAttr, IntegerAttr, TypedAttr, scalar_from_bits
+from linopt.ir.interned import Attribute, Interning, Renderer, quote
+from linopt.ir.types import I1, ComplexType, Type
+
+_HEX_ABOVE = 100
+_CHUNK = 1 << 18
+_SAMPLE = 32
+_ELIDED = "dense_resource<__elided__>"
+
+
+class Blob:
+    """Bytes, held either raw or as a view of the input's upper-case hex digits."""
+
+    __slots__ = ("_data", "_is_hex", "size", "_hash")
+
+    def __init__(self, data: bytes | memoryview, *, is_hex: bool = False) -> None:
+        self._data = data
+        self._is_hex = is_hex
+        self.size = len(data) // 2 if is_hex else len(data)
+        starts = (0, self.size // 3, self.size // 2, max(self.size - _SAMPLE, 0))
+        self._hash = hash((self.size, *[self.read(at, at + _SAMPLE) for at in starts]))
+
+    def read(self, start: int = 0, stop: int | None = None) -> bytes:
+        stop = self.size if stop is None else stop
+        if self._is_hex:
+            return binascii.unhexlify(self._data[2 * start : 2 * stop])
+        return bytes(self._data[start:stop])
+
+    def hex_digits(self) -> bytes | memoryview:
+        return self._data if self._is_hex else binascii.hexlify(self._data).upper()
+
+    def hex(self) -> str:
+        return str(self.hex_digits(), "ascii")
+
+    def _chunks(self, size: int) -> Iterator[bytes]:
+        return (self.read(start, start + size) for start in range(0, self.size, size))
+
+    def repeats(self, size: int) -> bool:
+        """Whether the data is its first `size` bytes over and over."""
+        first = self.read(0, size)
+        return self.read(self.size - size) == first and all(
+            chunk == first * (len(chunk) // size) for chunk in self._chunks(size * 4096)
+        )
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Blob)
+            and self.size == other.size
+            and all(a == b for a, b in zip(self._chunks(_CHUNK), other._chunks(_CHUNK)))
+        )
+
+
+def storage_size(element: Type) -> int:
+    """The bytes that one element takes in a blob."""
+    if isinstance(element, ComplexType):
+        return 2 * storage_size(element.part)
+    return max((element.width + 7) // 8, 1)
+
+
+def encode_element(value: Attribute) -> bytes:
+    """The storage of an IntegerAttr, a FloatAttr, or a complex number's ArrayAttr of two."""
+    if isinstance(value, ArrayAttr):
+        return b"".join(map(encode_element, value.items))
+    assert isinstance(value, IntegerAttr | FloatAttr)
+    bits = value.bits if isinstance(value, FloatAttr) else value.unsigned
+    return bits.to_bytes(storage_size(value.type), "little")
+
+
+def decode_element(data: bytes, element: Type) -> Attribute:
+    if isinstance(element, ComplexType):
+        half = len(data) // 2
+        return ArrayAttr(tuple(decode_element(x, element.part) for x in (data[:half], data[half:])))
+    return scalar_from_bits(int.from_bytes(data, "little"), element)
+
+
+def _literal(value: Attribute) -> str:
+    if isinstance(value, ArrayAttr):
+        return f"({','.join(map(_literal, value.items))})"
+    assert isinstance(value, IntegerAttr | FloatAttr)
+    return value.literal
+
+
+def _nest(items: list[str], shape: Sequence[int]) -> str:
+    if not items:
+        return ""
+    for size in reversed(shape):
+        items = [f"[{', '.join(items[i : i + size])}]" for i in range(0, len(items), size)]
+    return items[0]
+
+
+def _is_elided(type: Type, show: Renderer) -> bool:
+    limit = show.elide_elements_above
+    return limit is not None and type.element_count > limit
+
+
+class DenseAttr(TypedAttr, metaclass=Interning):
+    """`dense<...>` numbers: little-endian, in whole bytes each (i1 too). A splat stores one."""
+
+    instances: WeakValueDictionary[object, DenseAttr] = WeakValueDictionary()
+
+    def __init__(self, type: Type, data: Blob, /) -> None:
+        size = storage_size(type.element)
+        if data.size > size and data.repeats(size):
+            data = Blob(data.read(0, size))
+        self.type = type
+        self.data = data
+
+    @staticmethod
+    def of(type: Type, values: Iterable[Attribute]) -> DenseAttr:
+        """From every element in row-major order, or from one element for a splat."""
+        return DenseAttr(type, Blob(b"".join(map(encode_element, values))))
+
+    @cached_property
+    def splat(self) -> Attribute | None:
+        """The one value that every element has, if there is one."""
+        if self.data.size != storage_size(self.type.element):
+            return None
+        return decode_element(self.data.read(), self.type.element)
+
+    def element(self, position: int) -> Attribute:
+        """The element at a row-major position."""
+        if self.splat is not None:
+            return self.splat
+        size = storage_size(self.type.element)
+        data = self.data.read(position * size, (position + 1) * size)
+        return decode_element(data, self.type.element)
+
+    def elements(self) -> Iterator[Attribute]:
+        """Every element in row-major order. Check `splat` first: the count can be huge."""
+        return map(self.element, range(self.type.element_count))
+
+    def reshaped(self, type: Type) -> DenseAttr:
+        """The same data under another shape; a splat may change its element count."""
+        return DenseAttr(type, self.data)
+
+    def literal(self, show: Renderer, *, allow_hex: bool = True) -> str:
+        if self.splat is not None:
+            return _literal(self.splat)
+        if self.type.element_count <= _HEX_ABOVE or not allow_hex:
+            return _nest(list(map(_literal, self.elements())), self.type.shape)
+        data = _pack_bits(self.data) if self.type.element is I1 else self.data
+        return f'"0x{show.blob(data)}"'
+
+    def render(self, show: Renderer) -> str:
+        if self.splat is None and _is_elided(self.type, show):
+            return f"{_ELIDED} : {show(self.type)}"
+        return f"dense<{self.literal(show)}> : {show(self.type)}"
+
+
+def _pack_bits(flags: Blob) -> Blob:
+    digits = flags.read().translate(bytes.maketrans(b"\0\1", b"01"))[::-1]
+    return Blob(int(digits, 2).to_bytes((flags.size + 7) // 8, "little"))
+
+
+def unpack_bits(packed: Blob, count: int) -> Blob:
+    """One byte per element, from the eight elements per byte of MLIR's hex form for i1."""
+    digits = f"{int.from_bytes(packed.read(), 'little'):0{count}b}".encode()
+    return Blob(digits[::-1][:count].translate(bytes.maketrans(b"01", b"\0\1")))
+
+
+class DenseStrings(TypedAttr, metaclass=Interning):
+    """`dense<["a", "b"]>`. A splat stores one string."""
+
+    def __init__(self, type: Type, values: tuple[str, ...], /) -> None:
+        self.type = type
+        self.values = values[:1] if len(set(values)) == 1 else values
+
+    def literal(self, show: Renderer) -> str:
+        texts = list(map(quote, self.values))
+        return texts[0] if len(texts) == 1 else _nest(texts, self.type.shape)
+
+    def render(self, show: Renderer) -> str:
+        if len(self.values) != 1 and _is_elided(self.type, show):
+            return f"{_ELIDED} : {show(self.type)}"
+        return f"dense<{self.literal(show)}> : {show(self.type)}"
+
+
+class SparseAttr(TypedAttr, metaclass=Interning):
+    def __init__(self, type: Type, indices: DenseAttr, values: DenseAttr | DenseStrings, /) -> None:
+        self.type = type
+        self.indices = indices
+        self.values = values
+
+    def render(self, show: Renderer) -> str:
+        parts = (self.indices, self.values)
+        if any(part.render(show).startswith(_ELIDED) for part in parts):
+            return f"{_ELIDED} : {show(self.type)}"
+        body = ""
+        if self.indices.type.element_count:
+            body = f"{self.indices.literal(show, allow_hex=False)}, {self.values.literal(show)}"
+        return f"sparse<{body}> : {show(self.type)}"
+
+
+class Resource:
+    """A named blob from the file's metadata. Its first four bytes give its alignment."""
+
+    __slots__ = ("name", "blob")
+
+    def __init__(self, name: str, blob: Blob | None = None) -> None:
+        self.name = name
+        self.blob = blob
+
+    def read(self) -> bytes | None:
+        """The payload, or None if the file left it out."""
+        return None if self.blob is None else self.blob.read(4)
+
+
+class ResourceAttr(TypedAttr, metaclass=Interning):
+    """`dense_resource<name>`."""
+
+    instances: WeakValueDictionary[object, ResourceAttr] = WeakValueDictionary()
+
+    def __init__(self, type: Type, resource: Resource, /) -> None:
+        self.type = type
+        self.resource = resource
+
+    def render(self, show: Renderer) -> str:
+        if _is_elided(self.type, show):
+            return f"{_ELIDED} : {show(self.type)}"
+        return f"dense_resource<{show.resource(self.resource)}> : {show(self.type)}"

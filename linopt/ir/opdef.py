@@ -1,0 +1,150 @@
+"""The definition that every operation points at."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from linopt.ir.attributes import DictAttr, segment_sizes
+from linopt.ir.constraints import ONE, Constraint
+from linopt.ir.interned import Attribute
+
+if TYPE_CHECKING:
+    from linopt.ir.core import Operation, Value
+    from linopt.syntax.family import Family
+
+SEGMENTS = "operandSegmentSizes"
+PROPERTIES = "<properties>"
+"""Where an op of another dialect keeps its `<{...}>`, so that it prints back unchanged."""
+
+
+class Trait:
+    """Flags for `OpDef.traits`; combine them with `|`."""
+
+    TERMINATOR = 1 << 0
+    COMMUTATIVE = 1 << 1
+    ELEMENTWISE = 1 << 2
+    """Applies to scalars, and element by element to vectors and tensors of one shape."""
+    SAME_TYPE = 1 << 3
+    """All operands and results have one type."""
+    ISOLATED = 1 << 4
+    """Its regions use no value from outside."""
+    SYMBOL = 1 << 5
+    SYMBOL_TABLE = 1 << 6
+    GRAPH_REGIONS = 1 << 7
+    """Its regions need no terminator, and uses may precede definitions."""
+    SINGLE_BLOCK = 1 << 8
+    AFFINE_SCOPE = 1 << 9
+    ALLOCATION_SCOPE = 1 << 10
+    LOOP = 1 << 11
+    """Its regions may run more than once."""
+    MAY_TRAP = 1 << 12
+    """Undefined on some operands (a zero divisor, a bad index): never run it speculatively."""
+    FOREIGN = 1 << 13
+    """Belongs to a dialect that linopt does not know."""
+
+
+class Effect:
+    """Flags for `OpDef.effects`; see `ir.effects`."""
+
+    NONE = 0
+    READ = 1 << 0
+    WRITE = 1 << 1
+    ALLOCATE = 1 << 2
+    FREE = 1 << 3
+    ABORT = 1 << 4
+    """May stop the program, as `cf.assert` does."""
+    UNKNOWN = READ | WRITE | ALLOCATE | FREE | ABORT
+    NESTED = 1 << 5
+    """Also has the effects of the ops in its regions."""
+
+
+class OpDef:
+    """One kind of op.
+
+    `operands`, `results` and `attrs` name and constrain its parts, in order. With several
+    variable-length operand groups, their sizes are kept in `operandSegmentSizes`.
+
+    The verifier checks those, then calls three hooks, which raise `op.error(...)`:
+    `verify` may read only attributes and operand and result types, as its verdict is reused for
+    ops that agree in those; `verify_context` may read anything; `verify_regions` runs after the
+    ops inside have been verified.
+
+    `constant` makes the op constant-like: it returns the attribute that the op holds.
+    `result_names` gives the printer's name for each result, and `argument_names` for the
+    arguments of an entry block; None or "" means a number.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        syntax: Family | None = None,
+        *,
+        operands: Mapping[str, Constraint] = {},
+        results: Mapping[str, Constraint] = {},
+        attrs: Mapping[str, Constraint] = {},
+        regions: int | None = 0,
+        successors: int | None = 0,
+        traits: int = 0,
+        effects: int | Callable[[Operation], int] = Effect.NONE,
+        parents: Sequence[str] = (),
+        implicit_terminator: str | None = None,
+        default_dialect: str = "",
+        verify: Callable[[Operation], None] | None = None,
+        verify_context: Callable[[Operation], None] | None = None,
+        verify_regions: Callable[[Operation], None] | None = None,
+        constant: Callable[[Operation], Attribute | None] | None = None,
+        result_names: str | Callable[[Operation], Sequence[str | None]] | None = None,
+        argument_names: Callable[[Operation], Sequence[str | None]] | None = None,
+    ) -> None:
+        self.name = name
+        self.dialect = name.partition(".")[0]
+        self.syntax = syntax
+        self.operands = operands
+        self.results = results
+        self.attrs = attrs
+        self.regions = regions  # None allows any number; so for successors.
+        self.successors = successors
+        self.traits = traits
+        self.effects = effects
+        self.parents = parents
+        self.implicit_terminator = implicit_terminator
+        self.default_dialect = default_dialect
+        self.verify = verify
+        self.verify_context = verify_context
+        self.verify_regions = verify_regions
+        self.constant = constant
+        self.result_names = result_names
+        self.argument_names = argument_names
+        self.has_segments = [c.count == ONE for c in operands.values()].count(False) > 1
+        self.defaults = {key: c.default for key, c in attrs.items() if c.default is not None}
+
+    def __repr__(self) -> str:
+        return f"<OpDef {self.name}>"
+
+    def complete(self, attrs: Mapping[str, Attribute], sizes: Sequence[int] = ()) -> DictAttr:
+        """`attrs` with defaults filled in, and with the operand groups' `sizes` if it keeps them."""
+        if self.has_segments and sizes:
+            attrs = {**attrs, SEGMENTS: segment_sizes(*sizes)}
+        if self.defaults and not self.defaults.keys() <= attrs.keys():
+            attrs = {**self.defaults, **attrs}
+        return DictAttr.of(attrs)
+
+    def operand_sizes(self, op: Operation) -> Sequence[int]:
+        if self.has_segments:
+            return op.ints(SEGMENTS)
+        return group_sizes(self.operands, op.operands)
+
+    def operand_range(self, op: Operation, group: str) -> slice:
+        start = 0
+        for name, size in zip(self.operands, self.operand_sizes(op)):
+            if name == group:
+                return slice(start, start + size)
+            start += size
+        raise KeyError(f"'{self.name}' has no operand group '{group}'")
+
+
+def group_sizes(groups: Mapping[str, Constraint], values: Sequence[Value]) -> list[int]:
+    """How `values` divide among groups of which at most one has a variable length."""
+    spare = len(values) - len(groups) + 1
+    return [1 if constraint.count == ONE else spare for constraint in groups.values()]

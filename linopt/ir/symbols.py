@@ -1,0 +1,35 @@
+"""Looks up functions and globals by name."""
+
+from __future__ import annotations
+
+from linopt.ir.attributes import StringAttr
+from linopt.ir.core import Operation
+from linopt.ir.opdef import Trait
+
+
+def symbol_name(op: Operation) -> str | None:
+    name = op.attrs.get("sym_name")
+    return name.value if isinstance(name, StringAttr) else None
+
+
+def visibility(op: Operation) -> str:
+    """Either "public", "private" or "nested"."""
+    value = op.attrs.get("sym_visibility")
+    return value.value if isinstance(value, StringAttr) else "public"
+
+
+def nearest_symbol_table(op: Operation) -> Operation | None:
+    return next((outer for outer in op.ancestors() if outer.has(Trait.SYMBOL_TABLE)), None)
+
+
+def lookup_symbol(user: Operation, name: str) -> Operation | None:
+    """The op called `name` in the symbol table nearest to `user`. A hit costs O(1)."""
+    table = nearest_symbol_table(user)
+    if table is None:
+        return None
+    block = table.body
+    found = block.symbols.get(name) if block.symbols else None
+    if found is not None and found.block is block and symbol_name(found) == name:
+        return found
+    block.symbols = {key: op for op in reversed(block) if (key := symbol_name(op)) is not None}
+    return block.symbols.get(name)

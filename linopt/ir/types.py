@@ -1,0 +1,272 @@
+"""The builtin types. All are interned: compare them with `is`."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from linopt.ir.affine_map import AffineMap
+from linopt.ir.floats import FORMATS
+from linopt.ir.interned import Attribute, Interning, Renderer
+
+DYNAMIC = -(2**63)
+"""A size, stride or offset known only at run time: `?` in a type."""
+
+Shape = tuple[int, ...]
+
+
+class Type(Attribute, metaclass=Interning):
+    """Any type. A scalar has the empty shape and is its own element type."""
+
+    shape: Shape = ()
+    width = 0
+    """The bits in an integer, index, float or complex number; 0 for other types."""
+    is_tensor = False
+    is_memref = False
+    is_shaped = False
+    is_unranked = False
+
+    @cached_property
+    def element(self) -> Type:
+        return self
+
+    @cached_property
+    def rank(self) -> int:
+        return len(self.shape)
+
+    @cached_property
+    def is_static(self) -> bool:
+        return not self.is_unranked and DYNAMIC not in self.shape
+
+    @cached_property
+    def element_count(self) -> int:
+        """The product of the sizes, or DYNAMIC."""
+        return math.prod(self.shape) if self.is_static else DYNAMIC
+
+    def with_element(self, element: Type) -> Type:
+        """The same container around another element type."""
+        return element
+
+    def with_shape(self, shape: Iterable[int]) -> Type:
+        """The same kind of container with another shape."""
+        raise TypeError(f"'{self}' has no shape")
+
+
+class IntegerType(Type):
+    """`signedness` is "" for signless, "s" or "u"."""
+
+    def __init__(self, width: int, signedness: str = "", /) -> None:
+        self.width = width
+        self.signedness = signedness
+
+    def render(self, show: Renderer) -> str:
+        return f"{self.signedness}i{self.width}"
+
+
+class IndexType(Type):
+    width = 64
+
+    def render(self, show: Renderer) -> str:
+        return "index"
+
+
+class FloatType(Type):
+    def __init__(self, name: str, /) -> None:
+        self.name = name
+        self.format = FORMATS[name]
+        self.width = self.format.width
+
+    def render(self, show: Renderer) -> str:
+        return self.name
+
+
+class ComplexType(Type):
+    def __init__(self, part: Type, /) -> None:
+        self.part = part
+        self.width = 2 * part.width
+
+    def render(self, show: Renderer) -> str:
+        return f"complex<{show(self.part)}>"
+
+
+class NoneType(Type):
+    def render(self, show: Renderer) -> str:
+        return "none"
+
+
+class TupleType(Type):
+    def __init__(self, members: tuple[Type, ...], /) -> None:
+        self.members = members
+        self.alias_prefix = "!tuple" if len(members) > 16 else None
+
+    def render(self, show: Renderer) -> str:
+        return f"tuple<{show.join(self.members)}>"
+
+
+class FunctionType(Type):
+    def __init__(self, inputs: tuple[Type, ...], results: tuple[Type, ...], /) -> None:
+        self.inputs = inputs
+        self.results = results
+
+    def render(self, show: Renderer) -> str:
+        return f"({show.join(self.inputs)}) -> {render_results(self.results, show)}"
+
+
+def render_results(results: Sequence[Type], show: Renderer) -> str:
+    """The text after `->`: in parentheses unless it is one type that is not a function."""
+    if len(results) == 1 and not isinstance(results[0], FunctionType):
+        return show(results[0])
+    return f"({show.join(results)})"
+
+
+class OpaqueType(Type):
+    """A type of another dialect, kept as its text."""
+
+    def __init__(self, text: str, /) -> None:
+        self.text = text
+
+    def render(self, show: Renderer) -> str:
+        return self.text
+
+
+def size_text(size: int) -> str:
+    return "?" if size == DYNAMIC else str(size)
+
+
+def _dimensions(shape: Shape) -> str:
+    return "".join([f"{size_text(size)}x" for size in shape])
+
+
+def _memory_space(space: Attribute | None, show: Renderer) -> str:
+    return "" if space is None else f", {space.render_short(show)}"
+
+
+class TensorType(Type):
+    """A ranked tensor."""
+
+    is_tensor = is_shaped = True
+
+    def __init__(self, shape: Shape, element: Type, encoding: Attribute | None = None, /) -> None:
+        self.shape = shape
+        self.element = element
+        self.encoding = encoding
+
+    def with_element(self, element: Type) -> TensorType:
+        return TensorType(self.shape, element, self.encoding)
+
+    def with_shape(self, shape: Iterable[int]) -> TensorType:
+        return TensorType(tuple(shape), self.element, self.encoding)
+
+    def render(self, show: Renderer) -> str:
+        encoding = "" if self.encoding is None else f", {show(self.encoding)}"
+        return f"tensor<{_dimensions(self.shape)}{show(self.element)}{encoding}>"
+
+
+class UnrankedTensorType(Type):
+    is_tensor = is_shaped = is_unranked = True
+
+    def __init__(self, element: Type, /) -> None:
+        self.element = element
+
+    def with_element(self, element: Type) -> UnrankedTensorType:
+        return UnrankedTensorType(element)
+
+    def with_shape(self, shape: Iterable[int]) -> TensorType:
+        return TensorType(tuple(shape), self.element)
+
+    def render(self, show: Renderer) -> str:
+        return f"tensor<*x{show(self.element)}>"
+
+
+class MemRefType(Type):
+    """A ranked buffer. `layout` is None for the identity, else a StridedLayout or AffineMap."""
+
+    is_memref = is_shaped = True
+
+    def __init__(
+        self,
+        shape: Shape,
+        element: Type,
+        layout: Attribute | None = None,
+        space: Attribute | None = None,
+        /,
+    ) -> None:
+        self.shape = shape
+        self.element = element
+        self.layout = None if isinstance(layout, AffineMap) and layout.is_identity else layout
+        self.space = space
+
+    def with_element(self, element: Type) -> MemRefType:
+        return MemRefType(self.shape, element, self.layout, self.space)
+
+    def with_shape(self, shape: Iterable[int]) -> MemRefType:
+        return MemRefType(tuple(shape), self.element, self.layout, self.space)
+
+    def with_layout(self, layout: Attribute | None) -> MemRefType:
+        return MemRefType(self.shape, self.element, layout, self.space)
+
+    def render(self, show: Renderer) -> str:
+        body = _dimensions(self.shape) + show(self.element)
+        layout = "" if self.layout is None else f", {show(self.layout)}"
+        return f"memref<{body}{layout}{_memory_space(self.space, show)}>"
+
+
+class UnrankedMemRefType(Type):
+    is_memref = is_shaped = is_unranked = True
+
+    def __init__(self, element: Type, space: Attribute | None = None, /) -> None:
+        self.element = element
+        self.space = space
+
+    def with_element(self, element: Type) -> UnrankedMemRefType:
+        return UnrankedMemRefType(element, self.space)
+
+    def with_shape(self, shape: Iterable[int]) -> MemRefType:
+        return MemRefType(tuple(shape), self.element, None, self.space)
+
+    def render(self, show: Renderer) -> str:
+        return f"memref<*x{show(self.element)}{_memory_space(self.space, show)}>"
+
+
+class VectorType(Type):
+    """`scalable` lists the positions of the dimensions written in brackets."""
+
+    is_shaped = True
+
+    def __init__(self, shape: Shape, element: Type, scalable: tuple[int, ...] = (), /) -> None:
+        self.shape = shape
+        self.element = element
+        self.scalable = scalable
+
+    def with_element(self, element: Type) -> VectorType:
+        return VectorType(self.shape, element, self.scalable)
+
+    def with_shape(self, shape: Iterable[int]) -> VectorType:
+        return VectorType(tuple(shape), self.element, self.scalable)
+
+    def render(self, show: Renderer) -> str:
+        sizes = (f"[{n}]x" if i in self.scalable else f"{n}x" for i, n in enumerate(self.shape))
+        return f"vector<{''.join(sizes)}{show(self.element)}>"
+
+
+def shapes_compatible(first: Type, second: Type) -> bool:
+    """Whether two types could have the same shape at run time."""
+    if first.is_shaped != second.is_shaped:
+        return False
+    if first.is_unranked or second.is_unranked:
+        return True
+    return first.rank == second.rank and all(
+        a == b or DYNAMIC in (a, b) for a, b in zip(first.shape, second.shape)
+    )
+
+
+INDEX = IndexType()
+NONE = NoneType()
+I1 = IntegerType(1)
+I8 = IntegerType(8)
+I16 = IntegerType(16)
+I32 = IntegerType(32)
+I64 = IntegerType(64)
+F32 = FloatType("f32")
+F64 = FloatType("f64")

@@ -1,0 +1,1 @@
+"""The pass registry, pipeline text and the pass manager."""

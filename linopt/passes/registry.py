@@ -1,0 +1,128 @@
+"""Every pass, by name. A pass's code is imported only when it runs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from importlib import import_module
+
+from linopt.diagnostics import LinoptError, did_you_mean
+
+PassFunction = Callable[..., Mapping[str, int] | None]
+"""Takes the op to run on, and options as keywords with `_` for `-`. May return statistics."""
+
+
+class Option:
+    """A pass option. Its type is that of `default`; `choices` limits a string."""
+
+    def __init__(self, default: bool | int | str, summary: str, choices: tuple[str, ...] = ()):
+        self.default = default
+        self.summary = summary
+        self.choices = choices
+
+
+class PassInfo:
+    """`function` may be "module:name", relative to `linopt.transforms`."""
+
+    def __init__(
+        self,
+        name: str,
+        summary: str,
+        function: PassFunction | str,
+        options: Mapping[str, Option] = {},
+    ) -> None:
+        self.name = name
+        self.summary = summary
+        self.function = function
+        self.options = options
+
+    def load(self) -> PassFunction:
+        if not isinstance(self.function, str):
+            return self.function
+        module, _, name = self.function.partition(":")
+        function: PassFunction = getattr(import_module(f"linopt.transforms.{module}"), name)
+        return function
+
+
+_BUILTIN = [
+    PassInfo(
+        "linalg-fuse-elementwise",
+        "Fuse elementwise ops where that makes the program no slower",
+        "fusion.passes:fuse_profitably",
+    ),
+    PassInfo(
+        "linalg-fuse-elementwise-ops",
+        "Fuse elementwise ops as mlir-opt does",
+        "fusion.passes:fuse_as_upstream",
+    ),
+    PassInfo(
+        "test-linalg-elementwise-fusion-patterns",
+        "Run one group of fusion patterns alone",
+        "fusion.passes:run_pattern_group",
+        {
+            "fuse-generic-ops": Option(False, "Fuse producers into consumers"),
+            "fuse-with-reshape-by-expansion": Option(False, "Fuse reshapes by adding loops"),
+            "fuse-with-reshape-by-collapsing": Option(False, "Fuse reshapes by merging loops"),
+        },
+    ),
+    PassInfo(
+        "linalg-optimize",
+        "Make the fewest and fastest kernels, by a cost model",
+        "optimize.pipeline:optimize",
+    ),
+    PassInfo(
+        "canonicalize",
+        "Fold ops and rewrite them into canonical form",
+        "canonicalize:canonicalize",
+        {
+            "top-down": Option(True, "Visit ops from first to last"),
+            "region-simplify": Option(
+                "normal", "How far to simplify blocks", ("disabled", "normal", "aggressive")
+            ),
+            "max-iterations": Option(10, "The most sweeps over the IR; -1 for no limit"),
+            "max-num-rewrites": Option(-1, "The most rewrites in one sweep; -1 for no limit"),
+            "test-convergence": Option(False, "Fail unless a fixed point is reached"),
+        },
+    ),
+    PassInfo("cse", "Eliminate common subexpressions", "cse:eliminate_common_subexpressions"),
+    PassInfo("symbol-dce", "Erase unused private symbols", "symbol_dce:erase_dead_symbols"),
+    PassInfo(
+        "linalg-generalize-named-ops",
+        "Turn named ops into linalg.generic",
+        "generalize:generalize_named_ops",
+    ),
+    PassInfo(
+        "linalg-fold-unit-extent-dims",
+        "Remove loops and dimensions of size 1",
+        "unit_dims:fold_unit_extent_dims",
+        {"use-rank-reducing-slices": Option(False, "Use slices in place of reshapes")},
+    ),
+    PassInfo(
+        "linalg-inline-scalar-operands",
+        "Move operands that every iteration reads alike into the body",
+        "inline_scalars:inline_scalar_operands",
+    ),
+    PassInfo(
+        "convert-elementwise-to-linalg",
+        "Turn elementwise ops on tensors into linalg.generic",
+        "elementwise_to_linalg:convert_elementwise_to_linalg",
+    ),
+    PassInfo(
+        "convert-linalg-to-loops",
+        "Lower linalg ops on buffers to scf.for loops",
+        "to_loops:convert_linalg_to_loops",
+    ),
+    PassInfo(
+        "convert-linalg-to-std",
+        "Lower linalg ops on buffers to library calls",
+        "library_calls:convert_linalg_to_library_calls",
+    ),
+]
+
+PASSES = {info.name: info for info in _BUILTIN}
+
+
+def lookup_pass(name: str) -> PassInfo:
+    if name not in PASSES:
+        hint = did_you_mean(name, PASSES)
+        raise LinoptError(f"'{name}' does not refer to a registered pass{hint}")
+    return PASSES[name]

@@ -1,0 +1,1 @@
+"""Patterns, the rewriter that they edit through, and the greedy driver."""

@@ -1,0 +1,131 @@
+"""Applies folders and patterns until nothing changes, in the same order as MLIR's driver."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from linopt.ir.core import Operation, Value
+from linopt.ir.effects import is_dead
+from linopt.ir.interned import Attribute
+from linopt.ir.opdef import OpDef
+from linopt.ir.registry import Folder, lookup_folder
+from linopt.rewrite.constants import ConstantPool
+from linopt.rewrite.patterns import Pattern, PatternSource
+from linopt.rewrite.regions import simplify_region
+from linopt.rewrite.rewriter import Rewriter
+
+Statistics = Counter[str]
+"""How often each rewrite applied."""
+
+
+def apply_patterns(
+    root: Operation,
+    patterns: PatternSource,
+    *,
+    top_down: bool = False,
+    fold: bool = True,
+    pool_constants: bool = True,
+    simplify_regions: bool = True,
+    merge_blocks: bool = True,
+    max_iterations: int = 10,
+    max_rewrites: int = -1,
+) -> Statistics:
+    """Rewrite everything inside `root`. The defaults are MLIR's; a limit of -1 means none."""
+    driver = _Driver(root, patterns, fold, max_rewrites)
+    iteration = 0
+    changed = True
+    while changed and iteration != max_iterations:
+        iteration += 1
+        driver.seed(root.walk()[1:] if top_down else root.walk_post_order()[:-1], pool_constants)
+        if top_down:
+            driver.rewriter.worklist = dict.fromkeys(reversed(driver.rewriter.worklist))
+        changed = driver.drain()
+        if simplify_regions:
+            for region in root.regions:
+                changed |= simplify_region(region, driver.rewriter, merge_blocks=merge_blocks)
+    return driver.statistics
+
+
+class _Driver:
+    def __init__(
+        self, root: Operation, patterns: PatternSource, fold: bool, max_rewrites: int
+    ) -> None:
+        self.rewriter = Rewriter(root)
+        self.statistics: Statistics = Counter()
+        self._patterns = patterns
+        self._fold = fold
+        self._max_rewrites = max_rewrites
+        self._rules: dict[OpDef, tuple[Folder | None, Sequence[Pattern]]] = {}
+
+    def seed(self, ops: list[Operation], pool_constants: bool) -> None:
+        worklist = self.rewriter.worklist
+        worklist.clear()
+        pool = ConstantPool(self.rewriter)
+        for op in ops:
+            if op.opdef.constant is None or not pool_constants or pool.add(op):
+                if op.block is not None and op.block.first is op:
+                    self.rewriter.modified(op)
+                else:
+                    worklist[op] = None
+
+    def drain(self) -> bool:
+        rewriter, statistics = self.rewriter, self.statistics
+        worklist = rewriter.worklist
+        changed = False
+        rewrites = 0
+        while worklist and rewrites != self._max_rewrites:
+            op = worklist.popitem()[0]
+            if op.block is None:
+                continue
+            if is_dead(op):
+                statistics["dead ops erased"] += 1
+                changed = rewriter.erase(op)
+                continue
+            folder, patterns = self._rules.get(op.opdef) or self._load_rules(op.opdef)
+            if folder is not None and apply_folder(op, folder, rewriter):
+                statistics["ops folded"] += 1
+                changed = True
+                continue
+            for pattern in patterns:
+                rewriter.block, rewriter.anchor, rewriter.loc = op.block, op, op.loc
+                if pattern(op, rewriter):
+                    statistics[getattr(pattern, "__name__", "patterns applied")] += 1
+                    changed = True
+                    rewrites += 1
+                    break
+        return changed
+
+    def _load_rules(self, opdef: OpDef) -> tuple[Folder | None, Sequence[Pattern]]:
+        folder = lookup_folder(opdef.name) if self._fold and opdef.constant is None else None
+        self._rules[opdef] = folder, self._patterns(opdef)
+        return self._rules[opdef]
+
+
+def apply_folder(op: Operation, folder: Folder, rewriter: Rewriter) -> bool:
+    """Fold `op` and replace it, unless one of the constants has no valid op. True on a change."""
+    outcome = folder(op)
+    if outcome is None or outcome is False:
+        return False
+    if outcome is True:
+        rewriter.modified(op)
+        return True
+    folded = [outcome] if isinstance(outcome, Value | Attribute) else outcome
+    if any(item in op.results for item in folded):
+        return False  # A cycle in a graph region or in unreachable code.
+    rewriter.before(op)
+    rewriter.loc = op.loc
+    previous = op.prev
+    values = []
+    for item, result in zip(folded, op.results):
+        value = (
+            item
+            if isinstance(item, Value)
+            else rewriter.materialize(item, result.type, op.opdef.dialect)
+        )
+        if value is None:
+            while op.prev is not previous and op.prev is not None:
+                rewriter.erase(op.prev)
+            return False
+        values.append(value)
+    return rewriter.replace(op, values)

@@ -1,0 +1,104 @@
+"""A builder that also edits, and remembers which ops are worth another look."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from linopt.ir.builder import Builder
+from linopt.ir.core import Block, Operation, Value
+
+
+class Rewriter(Builder):
+    """Feeds `worklist` in the order that MLIR's driver would, since the output depends on it.
+
+    Only ops inside `root` are queued. After editing an op directly, call `modified`.
+    """
+
+    def __init__(self, root: Operation | None = None) -> None:
+        super().__init__()
+        self.root = root
+        self.worklist: dict[Operation, None] = {}
+
+    def modified(self, op: Operation) -> None:
+        """Queue `op` and the ops around it."""
+        chain = []
+        current: Operation | None = op
+        while current is not self.root:
+            if current is None or (block := current.block) is None or block.region is None:
+                return
+            chain.append(current)
+            current = block.region.op
+        for member in chain:
+            self.worklist[member] = None
+
+    def insert(self, op: Operation) -> Operation:
+        if self.block is not None:
+            self.block.insert(op, self.anchor)
+            self.modified(op)
+        return op
+
+    def clone(self, op: Operation, mapping: dict[Value, Value] | None = None) -> Operation:
+        copy = super().clone(op, mapping)
+        for inner in copy.walk()[1:]:
+            self.modified(inner)
+        return copy
+
+    def set_operand(self, op: Operation, position: int, value: Value) -> None:
+        op.set_operand(position, value)
+        self.modified(op)
+
+    def replace_uses(self, old: Value, new: Value, keep: Operation | None = None) -> None:
+        """Make every user of `old`, other than `keep`, use `new`."""
+        for user in list(reversed(old.uses)):
+            if user is not keep:
+                user.replace_operand(old, new)
+                self.modified(user)
+
+    def replace(self, op: Operation, values: Value | Sequence[Value]) -> bool:
+        """Replace the op's results and erase it. Returns True, for a pattern to return."""
+        values = [values] if isinstance(values, Value) else list(values)
+        for result, value in zip(op.results, values, strict=True):
+            self.replace_uses(result, value)
+        return self.erase(op)
+
+    def erase(self, op: Operation) -> bool:
+        """Erase an op whose results are unused. Returns True, for a pattern to return."""
+        if op is self.anchor:
+            self.anchor = op.next
+        for region in reversed(op.regions):
+            for block in reversed(region.blocks):
+                while block.last is not None:
+                    self.erase(block.last)
+        for operand in op.operands:
+            # With this user gone, the producer may be dead or down to one user.
+            if operand.op is not None and len(operand.uses) <= 2:
+                self.modified(operand.op)
+        self.worklist.pop(op, None)
+        op.detach()
+        for operand in op.operands:
+            operand.uses.pop(op, None)
+        return True
+
+    def move_before(self, op: Operation, anchor: Operation) -> None:
+        if op is self.anchor:
+            self.anchor = op.next
+        op.move_before(anchor)
+        self.modified(op)
+
+    def inline_block(
+        self,
+        source: Block,
+        target: Block,
+        before: Operation | None,
+        arguments: Iterable[Value] = (),
+    ) -> None:
+        """Move all of `source`'s ops into `target`, with `arguments` for its own, and drop it."""
+        for argument, value in zip(source.args, arguments):
+            self.replace_uses(argument, value)
+        for op in source:
+            op.detach()
+            target.insert(op, before)
+            self.modified(op)
+        if source.region is not None:
+            source.region.blocks.remove(source)
+            source.region = None

@@ -1,0 +1,148 @@
+"""Turns parsed syntax into operations, resolving value and block names."""
+
+from __future__ import annotations
+
+from linopt.diagnostics import LinoptError
+from linopt.ir.attributes import DictAttr
+from linopt.ir.core import Block, BlockArgument, Operation, Region, Value
+from linopt.ir.locations import Location
+from linopt.ir.types import Type
+from linopt.syntax.family import BlockSyntax, Placed, RegionSyntax
+from linopt.syntax.source import Source, SourceLoc
+
+
+class Assembler:
+    """Names are referred to by their ordinal: their position in `Source.names`."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.names = source.names
+        self.visible: dict[str, list[Value]] = {}
+        self.awaited: dict[str, dict[int, tuple[Value, int]]] = {}
+        """Stand-ins for values used before their definition: name, result number, first use."""
+
+    def assemble(self, operations: list[Placed], block: Block) -> None:
+        self._fill(block, operations, {}, [], 0, 0)
+        if self.awaited:
+            first = min(use for uses in self.awaited.values() for _, use in uses.values())
+            raise self._error("use of undeclared SSA value name", first)
+
+    def _fill(
+        self,
+        block: Block,
+        operations: list[Placed],
+        labels: dict[str, Block],
+        scope: list[str],
+        outer_names: int,
+        outer_offset: int,
+    ) -> None:
+        names, visible, source = self.names, self.visible, self.source
+        for syntax, name_shift, offset_shift in operations:
+            name_shift += outer_names
+            offset_shift += outer_offset
+            operands = []
+            for (ordinal, number), type in syntax.operands:
+                try:
+                    value = visible[names[ordinal + name_shift]][number]
+                except LookupError:
+                    value = self._stand_in(ordinal + name_shift, number, type)
+                if value.type is not type:
+                    raise self._type_error(ordinal + name_shift, type, value)
+                operands.append(value)
+            loc: Location
+            if syntax.loc is None:
+                loc = SourceLoc(source, syntax.offset + offset_shift)
+            else:
+                loc = syntax.loc.resolved()
+            attrs: DictAttr = syntax.attrs  # type: ignore[assignment]
+            op = Operation(syntax.opdef, operands, syntax.result_types, attrs, loc)
+            block.insert(op)
+            for region in syntax.regions:
+                self._fill_region(op.add_region(), region, name_shift, offset_shift)
+            if syntax.successors:
+                if missing := [label for label in syntax.successors if label not in labels]:
+                    raise op.plain_error(f"reference to an undefined block {missing[0]}")
+                op.successors = tuple(labels[label] for label in syntax.successors)
+            first = 0
+            for ordinal, size in syntax.result_groups:
+                self._define(ordinal + name_shift, op.results[first : first + size], scope)
+                first += size
+            if syntax.finish is not None:
+                syntax.finish(op)
+
+    def _fill_region(
+        self, region: Region, blocks: RegionSyntax, name_shift: int, offset_shift: int
+    ) -> None:
+        labels: dict[str, Block] = {}
+        for syntax in blocks:
+            if syntax.label in labels:
+                message = f"redefinition of block '{syntax.label}'"
+                raise self.source.error(message, syntax.offset + offset_shift)
+            labels[syntax.label] = region.append(Block())
+        scope: list[str] = []
+        for syntax in blocks:
+            block = labels[syntax.label]
+            self._add_arguments(block, syntax, scope, name_shift)
+            self._fill(block, syntax.operations, labels, scope, name_shift, offset_shift)
+        for name in scope:
+            del self.visible[name]
+
+    def _add_arguments(
+        self, block: Block, syntax: BlockSyntax, scope: list[str], name_shift: int
+    ) -> None:
+        for (ordinal, number), type, loc in syntax.arguments:
+            ordinal += name_shift
+            if number:
+                raise self._error("result number not allowed in argument list", ordinal)
+            location = _NameLoc(self.source, ordinal) if loc is None else loc.resolved()
+            argument = BlockArgument(type, block, location)
+            block.args.append(argument)
+            self._define(ordinal, [argument], scope)
+
+    def _define(self, ordinal: int, values: list[Value], scope: list[str]) -> None:
+        name = self.names[ordinal]
+        if name in self.visible:
+            error = self._error(f"redefinition of SSA value '{name}'", ordinal)
+            raise error.note("previously defined here", self.visible[name][0].loc.position())
+        self.visible[name] = values
+        scope.append(name)
+        if name in self.awaited:
+            for number, (stand_in, use) in self.awaited.pop(name).items():
+                if number >= len(values):
+                    raise self._error("reference to invalid result number", use)
+                if stand_in.type is not values[number].type:
+                    message = f"definition of SSA value '{name}#{number}' has type"
+                    error = self._error(f"{message} '{values[number].type}'", ordinal)
+                    used = f"previously used here with type '{stand_in.type}'"
+                    raise error.note(used, _NameLoc(self.source, use).position())
+                stand_in.replace_uses_with(values[number])
+
+    def _stand_in(self, ordinal: int, number: int, type: Type) -> Value:
+        name = self.names[ordinal]
+        if name in self.visible:
+            raise self._error("reference to invalid result number", ordinal)
+        return self.awaited.setdefault(name, {}).setdefault(number, (Value(type), ordinal))[0]
+
+    def _type_error(self, ordinal: int, expected: Type, value: Value) -> LinoptError:
+        error = self._error(
+            f"use of value '{self.names[ordinal]}' expects different type than prior uses: "
+            f"'{expected}' vs '{value.type}'",
+            ordinal,
+        )
+        position = value.loc.position()
+        return error.note("prior use here", position) if position else error
+
+    def _error(self, message: str, ordinal: int) -> LinoptError:
+        return self.source.error(message, self.source.name_offsets[ordinal])
+
+
+class _NameLoc(SourceLoc):
+    """The place of an SSA name."""
+
+    def __init__(self, source: Source, ordinal: int) -> None:
+        self.source = source
+        self.ordinal = ordinal
+
+    @property
+    def offset(self) -> int:  # type: ignore[override]
+        return self.source.name_offsets[self.ordinal]

@@ -1,0 +1,126 @@
+"""Builds the syntax of operations, blocks and regions from the grammar's rules."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from linopt.diagnostics import LinoptError
+from linopt.ir.attributes import DictAttr
+from linopt.ir.locations import Location
+from linopt.ir.opdef import PROPERTIES, SEGMENTS, OpDef, Trait
+from linopt.ir.registry import lookup_op
+from linopt.ir.types import FunctionType, Type
+from linopt.syntax.attribute_actions import string
+from linopt.syntax.family import (
+    Argument,
+    BlockSyntax,
+    OpSyntax,
+    Placed,
+    Ref,
+    RegionSyntax,
+    TypedRefs,
+    count_mismatch,
+)
+from linopt.syntax.reader import Actions, Reader, parse_int64
+
+ACTIONS = Actions()
+
+ResultGroups = list[tuple[int, int]] | None
+
+
+@ACTIONS.rule
+def result_group(reader: Reader, ref: Ref, count: str | None) -> tuple[int, int]:
+    size = 1 if count is None else parse_int64(count)
+    if size < 1 or ref[1]:
+        raise LinoptError("expected named operation to have at least 1 result")
+    return ref[0], size
+
+
+@ACTIONS.rule
+def typed_values(reader: Reader, refs: list[Ref], types: list[Type]) -> TypedRefs:
+    if len(refs) != len(types):
+        raise LinoptError(count_mismatch(refs, types))
+    return list(zip(refs, types))
+
+
+@ACTIONS.rule
+def custom_operation(
+    reader: Reader,
+    results: ResultGroups,
+    name: tuple[OpDef, int],
+    children: list[Any],
+    loc: Location | None,
+) -> Placed:
+    opdef, offset = name
+    assert opdef.syntax is not None
+    op = OpSyntax(reader, opdef, offset)
+    opdef.syntax.build(op, *children)
+    return _finish(op, results, loc)
+
+
+@ACTIONS.rule
+def generic_op(
+    reader: Reader,
+    name: str,
+    refs: list[Ref],
+    successors: list[str],
+    properties: DictAttr | None,
+    regions: list[RegionSyntax],
+    attrs: DictAttr | None,
+    signature: FunctionType,
+) -> OpSyntax:
+    if name == '""':
+        raise LinoptError("empty operation name is invalid")
+    opdef = lookup_op(string(reader, name))
+    op = OpSyntax(reader, opdef, reader.start)
+    if len(refs) != len(signature.inputs):
+        plural = "" if len(refs) == 1 else "s"
+        raise LinoptError(
+            f"expected {len(refs)} operand type{plural} but had {len(signature.inputs)}"
+        )
+    op.operands = list(zip(refs, signature.inputs))
+    op.result_types = signature.results
+    op.successors = successors
+    op.regions = regions
+    entries = dict(attrs or {})
+    if properties is not None:
+        entries.update({PROPERTIES: properties} if opdef.traits & Trait.FOREIGN else properties)
+    if opdef.has_segments and "operand_segment_sizes" in entries:
+        entries[SEGMENTS] = entries.pop("operand_segment_sizes")
+    op.attrs = entries
+    return op
+
+
+@ACTIONS.rule
+def generic_operation(
+    reader: Reader, results: ResultGroups, op: OpSyntax, loc: Location | None
+) -> Placed:
+    return _finish(op, results, loc)
+
+
+def _finish(op: OpSyntax, results: ResultGroups, loc: Location | None) -> Placed:
+    if results:
+        bound = sum([size for _, size in results])
+        if not op.result_types:
+            raise LinoptError("cannot name an operation with no results")
+        if bound != len(op.result_types):
+            raise LinoptError(
+                f"operation defines {len(op.result_types)} results but was provided {bound} to bind"
+            )
+        op.result_groups = results
+    op.attrs = op.opdef.complete(op.attrs, op.group_sizes)
+    op.loc = loc
+    return op, 0, 0
+
+
+@ACTIONS.rule
+def block(
+    reader: Reader, label: str, arguments: list[Argument] | None, operations: list[Placed]
+) -> BlockSyntax:
+    return BlockSyntax(label, arguments or (), operations, reader.start)
+
+
+@ACTIONS.rule
+def region(reader: Reader, operations: list[Placed], *blocks: BlockSyntax) -> RegionSyntax:
+    entry = [BlockSyntax("", (), operations, reader.start)] if operations else []
+    return [*entry, *blocks]

@@ -1,0 +1,185 @@
+"""Prints operations. Syntax families call back into `Printer` for their pieces."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+
+from linopt.ir.attributes import DictAttr, render_entries
+from linopt.ir.core import Block, Operation, Region, Value
+from linopt.ir.interned import Attribute, quote
+from linopt.ir.opdef import PROPERTIES, SEGMENTS, Trait
+from linopt.ir.types import Type, render_results
+from linopt.syntax.aliases import AliasRenderer
+from linopt.syntax.value_names import ValueNames
+
+
+class _Texts(dict[Attribute, str]):
+    def __init__(self, show: AliasRenderer) -> None:
+        self.show = show
+
+    def __missing__(self, attribute: Attribute) -> str:
+        text = self[attribute] = self.show(attribute)
+        return text
+
+
+class Printer:
+    """Every method returns text. Aliases are numbered in call order, so call in print order."""
+
+    def __init__(
+        self, names: ValueNames, show: AliasRenderer, *, generic: bool, debug_info: bool
+    ) -> None:
+        self.show = show
+        self.texts = _Texts(show)
+        self.value: Callable[[Value], str] = names.uses.__getitem__
+        self.attr: Callable[[Attribute], str] = self.texts.__getitem__
+        self.type = self.attr
+        self.newline = "\n"
+        """A line break and the current op's indentation."""
+        self._names = names
+        self._generic = generic
+        self._debug_info = debug_info
+        self._default_prefix = "builtin."
+        self._dictionaries: dict[tuple[DictAttr, object, Collection[str]], str] = {}
+
+    def values(self, values: Iterable[Value]) -> str:
+        return ", ".join(map(self.value, values))
+
+    def types(self, types: Iterable[Type]) -> str:
+        return ", ".join(map(self.type, types))
+
+    def types_of(self, values: Iterable[Value]) -> str:
+        texts = self.texts
+        return ", ".join([texts[value.type] for value in values])
+
+    def typed_values(self, values: Sequence[Value]) -> str:
+        """`%a, %b : t, u`"""
+        return f"{self.values(values)} : {self.types_of(values)}"
+
+    def result_types(self, types: Sequence[Type]) -> str:
+        """What follows `->`: one type, or a list in parentheses."""
+        self.types(types)
+        return render_results(types, self.show)
+
+    def signature(self, op: Operation) -> str:
+        """`(operand types) -> result types`"""
+        return f"({self.types_of(op.operands)}) -> {self.result_types(op.result_types)}"
+
+    def dictionary(self, entries: Collection[tuple[str, Attribute]]) -> str:
+        """`{name = value, ...}`, in the order given."""
+        for _, value in entries:
+            self.attr(value)
+        return render_entries(entries, self.show)
+
+    def attrs(self, op: Operation, elided: tuple[str, ...] = (), keyword: str = "") -> str:
+        """` keyword {...}` without `elided`, segment sizes and defaults; "" if nothing is left."""
+        if not op.attrs:
+            return ""
+        key = op.attrs, op.opdef, elided
+        text = self._dictionaries.get(key)
+        if text is None:
+            hidden = (*elided, SEGMENTS) if op.opdef.has_segments else elided
+            entries = [
+                (name, value)
+                for name, value in op.attrs.items()
+                if name not in hidden and op.opdef.defaults.get(name) is not value
+            ]
+            text = self._dictionaries[key] = f" {self.dictionary(entries)}" if entries else ""
+        return f" {keyword}{text}" if keyword and text else text
+
+    def argument(self, value: Value, attrs: str = "", *, typed: bool = True) -> str:
+        """`%arg0: type attrs`, and its location when those are printed."""
+        text = f"{self.value(value)}: {self.type(value.type)}" if typed else self.value(value)
+        if self._debug_info:
+            self.attr(value.loc.resolved())
+            return f"{text}{attrs} {self.show.unaliased(value.loc.resolved())}"
+        return text + attrs
+
+    def label(self, block: Block) -> str:
+        return self._names.blocks[block]
+
+    def region(
+        self,
+        region: Region,
+        *,
+        entry_args: bool = True,
+        terminator: bool = True,
+        empty: bool = False,
+    ) -> str:
+        """`{ ... }`. With `empty`, an entry block that has no ops keeps its label."""
+        outer_newline, outer_prefix = self.newline, self._default_prefix
+        newline = self.newline = outer_newline + "  "
+        self._default_prefix = region.op.opdef.default_dialect + "."
+        predecessors = self._predecessors(region) if len(region.blocks) > 1 else {}
+        lines = ["{"]
+        for block in region.blocks:
+            is_entry = block is region.blocks[0]
+            if not is_entry or (entry_args and block.args) or (empty and block.first is None):
+                args = f"({', '.join(map(self.argument, block.args))})" if block.args else ""
+                comment = "" if is_entry else _predecessor_comment(predecessors.get(block, []))
+                lines.append(f"{outer_newline}{self.label(block)}{args}:{comment}")
+            last = block.last
+            skipped = last if is_entry and not terminator else None
+            if skipped is not None and not skipped.opdef.traits & Trait.TERMINATOR:
+                skipped = None
+            op = block.first
+            while op is not None and op is not skipped:
+                lines += (newline, self.operation(op))
+                op = op.next
+        lines.append(outer_newline + "}")
+        self.newline, self._default_prefix = outer_newline, outer_prefix
+        return "".join(lines)
+
+    def _predecessors(self, region: Region) -> dict[Block, list[str]]:
+        found: dict[Block, list[str]] = {}
+        for block in region.blocks:
+            for target in block.last.successors if block.last else ():
+                found.setdefault(target, []).append(self.label(block))
+        return found
+
+    def operation(self, op: Operation) -> str:
+        location = ""
+        if self._debug_info:
+            location = f" loc({op.loc.nested(self.show)})"
+        syntax = op.opdef.syntax
+        if syntax is None or self._generic or op.opdef.traits & Trait.FOREIGN:
+            text = self._generic_form(op)
+        else:
+            name = op.name
+            if name.startswith(self._default_prefix) and name.count(".") == 1:
+                name = name[len(self._default_prefix) :]
+            text = name + syntax.print(self, op)
+        if op.results:
+            return f"{self._names.definitions[op]} = {text}{location}"
+        return text + location
+
+    def _generic_form(self, op: Operation) -> str:
+        # MLIR meets aliases in this order: regions, types, attributes.
+        regions = ", ".join([self.region(region, empty=True) for region in op.regions])
+        signature = self.signature(op)
+        for value in op.attrs.values():
+            self.attr(value)
+        opdef = op.opdef
+        inherent, others = [], []
+        for name, value in op.attrs.items():
+            if name in opdef.attrs or (name == SEGMENTS and opdef.has_segments):
+                inherent.append((name, value))
+            elif name != PROPERTIES:
+                others.append((name, value))
+        text = f"{quote(op.name)}({self.values(op.operands)})"
+        if op.successors:
+            text += f"[{', '.join(map(self.label, op.successors))}]"
+        if PROPERTIES in op.attrs:
+            text += f" <{self.attr(op.attrs[PROPERTIES])}>"
+        elif inherent:
+            text += f" <{self.dictionary(inherent)}>"
+        if op.regions:
+            text += f" ({regions})"
+        if others:
+            text += f" {self.dictionary(others)}"
+        return f"{text} : {signature}"
+
+
+def _predecessor_comment(labels: list[str]) -> str:
+    if len(labels) > 1:
+        return f"  // {len(labels)} preds: {', '.join(labels)}"
+    return f"  // pred: {labels[0]}" if labels else "  // no predecessors"

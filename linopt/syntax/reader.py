@@ -1,0 +1,160 @@
+"""The state that the grammar's actions share while one source is parsed."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection
+from typing import Any, TypeVar
+
+from linopt.diagnostics import LinoptError, did_you_mean
+from linopt.ir.attributes import DistinctAttr
+from linopt.ir.elements import Resource
+from linopt.ir.interned import Attribute
+from linopt.ir.opdef import OpDef
+from linopt.ir.registry import DIALECTS, builtin_ops, load_dialect, lookup_op
+from linopt.syntax.source import Source
+
+Action = Callable[..., Any]
+F = TypeVar("F", bound=Action)
+
+_DEFAULT_DIALECTS = ("builtin", "func")
+_EXPECTATIONS = {
+    " OP_NAME": "operation name in quotes",
+    " NUMBER_ROW": "element literal of primitive type",
+    " plain_attribute": "attribute value",
+    " SCALAR_TYPE": "non-function type",
+    " affine_factor": "affine expression",
+    " location": "location instance",
+    " VALUE": "SSA operand",
+    " SYMBOL": "valid '@'-identifier for symbol name",
+    " BLOCK_ID": "block name",
+    " SIGNED_INT": "integer value",
+    " INT": "integer value",
+    " BARE_ID": "valid keyword",
+    " STRING": "string",
+}
+_LONGEST_NUMBER = 4000
+
+
+class Actions(dict[str, Action]):
+    """Functions named after grammar rules. Each takes the `Reader` and the rule's children."""
+
+    __hash__ = object.__hash__  # type: ignore[assignment]
+
+    def rule(self, action: F) -> F:
+        self[action.__name__] = action
+        return action
+
+
+class Reader:
+    """`start` and `end` bound the text of the rule whose action is running."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.start = self.end = 0
+        self.unique_until = 0
+        """A phrase that starts before this offset depends on SSA names: it is not remembered."""
+        self.aliases: dict[str, Attribute] = {}
+        self.distinct: dict[int, DistinctAttr] = {}
+        self.forward_locations: dict[str, int] = {}
+        self.resources: dict[str, Resource] = {}
+        self.passed_through: dict[str, dict[str, dict[str, str | Resource]]] = {}
+        """File metadata that only other dialects understand: section, group, key, value."""
+
+    def locate(self, error: LinoptError) -> LinoptError:
+        """Point an error that has no position at the current rule."""
+        if error.position is None:
+            error.diagnostic.position = self.source.position(self.start)
+        return error
+
+    def original(self, start: int, end: int) -> str:
+        self.unique_until = end
+        return self.source.original(start, end)
+
+    def resource(self, name: str) -> Resource:
+        return self.resources.get(name) or self.resources.setdefault(name, Resource(name))
+
+    def result_number(self, token: str, offset: int) -> int:
+        digits = token.partition("#")[2]
+        if len(digits) > 9:
+            raise self.source.error("invalid SSA value result number", offset)
+        return int(digits)
+
+    def custom_op(self, name: str, offset: int) -> tuple[str, tuple[OpDef, int]]:
+        """The tag of the op's syntax family, and the value of its name token."""
+        opdef = _find_custom_op(name)
+        if opdef is None or opdef.syntax is None:
+            raise self.source.error(_unknown_op_message(name, self.source.name), offset)
+        return opdef.syntax.tag, (opdef, offset)
+
+    def unexpected(self, accepted: Collection[str], consumed: int, offset: int) -> LinoptError:
+        """A syntax error. Like mlir-opt's, it points just past the last good token."""
+        character = self.source.text[offset : offset + 1]
+        if character and not (character.isascii() and character.isprintable()):
+            return self.source.error(f"unexpected character U+{ord(character):04X}", offset)
+        if character == '"' and " STRING" in accepted:
+            return self.source.error("expected '\"' in string literal", offset)
+        if character == "%" and " RESULT" in accepted:
+            return self.source.error("expected '=' after SSA name", offset)
+        marks = sorted(f"'{symbol}'" for symbol in accepted if symbol[0] != " ")
+        kinds = (words for symbol, words in _EXPECTATIONS.items() if symbol in accepted)
+        return self.source.error(f"expected {next(kinds, ' or '.join(marks))}", consumed or offset)
+
+
+def _find_custom_op(name: str) -> OpDef | None:
+    if "." not in name:
+        dialects = filter(None, map(load_dialect, _DEFAULT_DIALECTS))
+        for prefix, dialect in zip(_DEFAULT_DIALECTS, dialects):
+            if opdef := dialect.ops.get(f"{prefix}.{name}"):
+                return opdef
+        return None
+    try:
+        return lookup_op(name)
+    except LinoptError:
+        return None
+
+
+def _unknown_op_message(name: str, file: str) -> str:
+    prefix, dot, _ = name.partition(".")
+    names = [opdef.name for opdef in builtin_ops()]
+    if not dot:
+        short = [full.partition(".")[2] for full in names if full.startswith(_DEFAULT_DIALECTS)]
+        return f"custom op '{name}' is unknown{did_you_mean(name, short + names)}"
+    if prefix in DIALECTS:
+        return f"custom op '{name}' is unknown{did_you_mean(name, names)}"
+    misspelt = did_you_mean(name, [full for full in names if full.endswith(name[len(prefix) :])])
+    return (
+        f"custom op '{name}' is unknown: linopt reads the '{prefix}' dialect only in generic "
+        f"form; convert the file with: mlir-opt --mlir-print-op-generic {file}{misspelt}"
+    )
+
+
+def parse_integer(text: str) -> int:
+    """The value of an INT, SIGNED_INT or integral NUMBER token."""
+    if len(text) > _LONGEST_NUMBER:
+        raise LinoptError(f"integer literal is longer than the limit of {_LONGEST_NUMBER} digits")
+    return int(text.replace(" ", ""), 16 if "x" in text else 10)
+
+
+def parse_int64(text: str) -> int:
+    value = parse_integer(text)
+    if not -(2**63) <= value < 2**63:
+        raise LinoptError("integer value too large")
+    return value
+
+
+def unquote(literal: str) -> str:
+    body = literal[1:-1]
+    if "\\" not in body:
+        return body
+    raw = re.sub(rb"\\([0-9a-fA-F]{2}|.)", _unescape, body.encode("utf-8", "surrogateescape"))
+    return raw.decode("utf-8", "surrogateescape")
+
+
+def _unescape(escape: re.Match[bytes]) -> bytes:
+    code = escape[1]
+    if len(code) == 2:
+        return bytes([int(code, 16)])
+    if code not in b'"\\nt':
+        raise LinoptError("unknown escape in string literal")
+    return {b"n": b"\n", b"t": b"\t"}.get(code, code)

@@ -1,0 +1,153 @@
+"""Input text, prepared for a quick parse, and the way back to lines and columns."""
+
+from __future__ import annotations
+
+import io
+import re
+from bisect import bisect_left, bisect_right
+from functools import cached_property
+from itertools import accumulate
+from typing import TYPE_CHECKING
+
+from linopt.diagnostics import LinoptError, Position
+from linopt.ir.elements import Blob
+from linopt.ir.interned import Renderer
+from linopt.ir.locations import FileLoc, Location
+
+if TYPE_CHECKING:
+    from mmap import mmap
+
+MASK = "%0"
+"""What every SSA name is replaced by, so that ops which differ only in names have one text."""
+
+_NAME = re.compile(r"(%(?:\d+|[A-Za-z$._-][\w$.-]*))", re.ASCII)
+_LONG_HEX = re.compile(rb'"0x[0-9A-Fa-f]{64}')
+_BLOB_MARK = re.compile("\0(\\d+)")
+_SCAN_CHUNK = 1 << 17
+
+
+class Source:
+    """One input, or one part of a split input.
+
+    `text` is what the parser reads, and what offsets refer to. In it, each SSA name is `MASK`
+    (the names are in `names`, in order), and each long hex string is a NUL and its position in
+    `blobs`, which are views of the input.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        data: bytes | mmap,
+        start: int = 0,
+        stop: int | None = None,
+        first_line: int = 1,
+    ) -> None:
+        self.name = name
+        self.first_line = first_line
+        self.blobs: list[Blob] = []
+        lean = self._lift_blobs(data, start, len(data) if stop is None else stop)
+        self.unmasked = io.TextIOWrapper(io.BytesIO(lean), "utf-8-sig", "surrogateescape").read()
+        parts = _NAME.split(self.unmasked)
+        self.names: list[str] = parts[1::2]
+        self.text = MASK.join(parts[::2])
+
+    def _lift_blobs(self, data: bytes | mmap, start: int, stop: int) -> bytes:
+        view = memoryview(data)
+        kept: list[bytes] = []
+        scanned = start
+        while found := _LONG_HEX.search(data, scanned, stop):
+            first = found.start() + len('"0x')
+            end = data.find(b'"', first, stop)
+            digits = _upper_hex(view[first:end]) if end > 0 else None
+            scanned = first if digits is None else end + 1
+            if digits is not None:
+                kept += (data[start:first], b"\0%d" % len(self.blobs))
+                self.blobs.append(Blob(digits, is_hex=True))
+                start = end
+        kept.append(data[start:stop])
+        lean = b"".join(kept)
+        if lean.count(b"\0") != len(self.blobs) or lean.startswith(b"ML\xefR"):
+            raise self._binary_error(lean)
+        return lean
+
+    def _binary_error(self, data: bytes) -> LinoptError:
+        message = "the input holds NUL bytes, so it is binary or UTF-16; save it as UTF-8 text"
+        if data.startswith(b"ML\xefR"):
+            command = f"mlir-opt {self.name} -o text.mlir"
+            message = f"the input is MLIR bytecode, and linopt reads text; convert it: {command}"
+        return LinoptError(message, Position(self.name, self.first_line, 1))
+
+    def blob(self, literal: str) -> Blob | None:
+        """The bytes of a string literal such as `"0x1F"`, or None if it is not one."""
+        if literal.startswith('"0x\0'):
+            return self.blobs[int(literal[4:-1])]
+        digits = _upper_hex(memoryview(literal[3:-1].encode(errors="replace")))
+        return Blob(digits, is_hex=True) if literal[1:3] == "0x" and digits is not None else None
+
+    def original(self, start: int, end: int) -> str:
+        """The input's own text between two offsets."""
+        return self.with_blobs(self.unmasked[self._unmask(start) : self._unmask(end)])
+
+    def with_blobs(self, text: str) -> str:
+        return _BLOB_MARK.sub(lambda mark: self.blobs[int(mark[1])].hex(), text)
+
+    @cached_property
+    def name_offsets(self) -> list[int]:
+        return [found.start() for found in re.finditer(MASK, self.text)]
+
+    @cached_property
+    def _growth(self) -> list[int]:
+        return [0, *accumulate(len(name) - len(MASK) for name in self.names)]
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(found.end() for found in re.finditer("\n", self.unmasked))]
+
+    def _unmask(self, offset: int) -> int:
+        return offset + self._growth[bisect_left(self.name_offsets, offset)]
+
+    def line_and_column(self, offset: int) -> tuple[int, int]:
+        offset = self._unmask(offset)
+        line = bisect_right(self._line_starts, offset) - 1
+        return self.first_line + line, offset - self._line_starts[line] + 1
+
+    def position(self, offset: int) -> Position:
+        line, column = self.line_and_column(offset)
+        start = self._line_starts[line - self.first_line]
+        end = self.unmasked.find("\n", start)
+        text = self.unmasked[start : end if end >= 0 else None]
+        shown = _BLOB_MARK.sub(lambda mark: "." * len(mark[0]), text)
+        return Position(self.name, line, column, shown)
+
+    def error(self, message: str, offset: int) -> LinoptError:
+        return LinoptError(message, self.position(offset))
+
+
+def _upper_hex(digits: memoryview) -> bytes | memoryview | None:
+    """`digits` in upper case, copied only if need be; None unless they spell whole bytes."""
+    if len(digits) % 2:
+        return None
+    mixed_case = False
+    for start in range(0, len(digits), _SCAN_CHUNK):
+        if rest := bytes(digits[start : start + _SCAN_CHUNK]).translate(None, b"0123456789ABCDEF"):
+            if rest.translate(None, b"abcdef"):
+                return None
+            mixed_case = True
+    return bytes(digits).upper() if mixed_case else digits
+
+
+class SourceLoc(Location):
+    """An offset in a `Source`; its line and column are worked out only on demand."""
+
+    def __init__(self, source: Source, offset: int) -> None:
+        self.source = source
+        self.offset = offset
+
+    def resolved(self) -> FileLoc:
+        return FileLoc(self.source.name, *self.source.line_and_column(self.offset))
+
+    def position(self) -> Position:
+        return self.source.position(self.offset)
+
+    def body(self, show: Renderer) -> str:
+        return self.resolved().body(show)

@@ -1,0 +1,80 @@
+"""Has Lark compile the grammar, and flattens the result into plain data for `engine`.
+
+Importing Lark and loading its own cache costs more than a whole run on a small file, so only
+the first run does it.
+"""
+
+from __future__ import annotations
+
+import re
+import sys
+from typing import Any
+
+from lark import Lark
+from lark.grammar import Rule
+from lark.lexer import PatternStr
+from lark.parsers.lalr_analysis import LALR_Analyzer, Shift
+from lark.common import ParserConf
+
+
+def build_tables(text: str, *, strict: bool = False) -> dict[str, Any]:
+    """The tables. A keyword or mark is keyed by its text, any other symbol by " " + its name.
+
+    states:   per state, {symbol: target state, or ~rule for a reduction}
+    patterns: per state, the regular-expression terminals that it accepts, by priority
+    rules:    per rule, (symbol, length, action name, children plan, inline a single child)
+    `strict` makes a shift/reduce conflict an error.
+    """
+    lark = Lark(text, parser=None, lexer="basic", maybe_placeholders=True)
+    analyzer = LALR_Analyzer(ParserConf(lark.rules, {}, ["start"]), strict=strict)
+    analyzer.compute_lalr()  # type: ignore[no-untyped-call]
+    table = analyzer.parse_table
+
+    terminals = sorted(lark.terminals, key=lambda terminal: -terminal.priority)
+    literals = {t.name: t.pattern.value for t in terminals if isinstance(t.pattern, PatternStr)}
+    regexes = {f" {t.name}": t.pattern.to_regexp() for t in terminals if t.name not in literals}
+
+    def key(name: str) -> str:
+        return sys.intern(literals.get(name) or f" {name}")
+
+    rule_numbers = {rule: number for number, rule in enumerate(lark.rules)}
+    shared: dict[object, Any] = {}
+    states, patterns = [], []
+    for number in range(len(table.states)):
+        row = {
+            key(name): target if action is Shift else ~rule_numbers[target]
+            for name, (action, target) in table.states[number].items()
+        }
+        states.append(row)
+        accepted = tuple(sys.intern(name) for name in regexes if name in row)
+        patterns.append(shared.setdefault(accepted, accepted))
+
+    skipped = "|".join(regexes[f" {name}"] for name in lark.ignore_tokens)
+    marks = [re.escape(mark) for mark in literals.values() if not mark[0].isalpha() and mark[1:]]
+    return {
+        "states": states,
+        "patterns": patterns,
+        "regexes": regexes,
+        "lexeme": rf"(?:{skipped})*([A-Za-z_][\w$.]*|{'|'.join(marks)}|.|)",
+        "rules": [(key(rule.origin.name), *_describe(rule)) for rule in lark.rules],
+        "first": table.start_states["start"],
+        "last": table.end_states["start"],
+    }
+
+
+def _describe(rule: Rule) -> tuple[int, str, tuple[int | None, ...], bool]:
+    """The plan lists each child as its position, ~position to splice a list, or None."""
+    options = rule.options
+    symbols = iter(enumerate(rule.expansion))
+    plan: list[int | None] = []
+    for absent in options.empty_indices or [False] * len(rule.expansion):
+        if absent:
+            plan.append(None)
+            continue
+        position, symbol = next(symbols)
+        if not symbol.is_term:
+            plan.append(~position if symbol.name.startswith("_") else position)
+        elif options.keep_all_tokens or not getattr(symbol, "filter_out", False):
+            plan.append(position)
+    name = str(rule.alias or rule.origin.name)
+    return len(rule.expansion), name, tuple(plan), options.expand1 and not rule.alias

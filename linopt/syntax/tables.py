@@ -1,0 +1,70 @@
+"""Loads the grammar's LALR tables, from the user's cache if they are there."""
+
+from __future__ import annotations
+
+import marshal
+import os
+import zlib
+from functools import cache
+from typing import Any
+
+from linopt import grammar
+
+_BASE_FILES = ["mlir.lark", "builtin.lark"]
+_FORMAT = b"1"
+"""Bump this when `table_builder` changes what it returns."""
+
+
+def grammar_text() -> str:
+    folder = os.path.dirname(grammar.__file__)
+    families = sorted(name for name in os.listdir(folder) if name.endswith(".lark"))
+    texts = []
+    for name in dict.fromkeys(_BASE_FILES + families):
+        with open(os.path.join(folder, name), encoding="utf-8") as file:
+            texts.append(file.read())
+    return "\n".join(texts)
+
+
+@cache
+def load_tables() -> Any:
+    """What `table_builder.build_tables` returns. The cache is optional: any fault rebuilds."""
+    text = grammar_text()
+    key = _FORMAT + text.encode()
+    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    path = os.path.join(home, "linopt", f"tables-{zlib.crc32(key):08x}")
+    tables = _read(path, key)
+    if tables is None:
+        from linopt.syntax.table_builder import build_tables
+
+        tables = build_tables(text)
+        _write(path, key, tables)
+    return tables
+
+
+def _checksum(key: bytes, payload: bytes) -> bytes:
+    return b"%08x" % zlib.crc32(payload, zlib.adler32(key))
+
+
+def _read(path: str, key: bytes) -> Any:
+    try:
+        with open(path, "rb") as file:
+            status = os.fstat(file.fileno())
+            if os.name == "posix" and (status.st_uid != os.getuid() or status.st_mode & 0o022):
+                return None
+            checksum, payload = file.read(8), file.read()
+    except OSError:
+        return None
+    return marshal.loads(payload) if checksum == _checksum(key, payload) else None
+
+
+def _write(path: str, key: bytes, tables: Any) -> None:
+    import tempfile
+
+    payload = marshal.dumps(tables, 4)
+    try:
+        os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+        with tempfile.NamedTemporaryFile(dir=os.path.dirname(path), delete=False) as file:
+            file.write(_checksum(key, payload) + payload)
+        os.replace(file.name, path)
+    except OSError:
+        pass

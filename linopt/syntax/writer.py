@@ -1,0 +1,105 @@
+"""Lays out a whole file: aliases, the IR, then resources."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from linopt.ir.core import Operation
+from linopt.ir.elements import Resource
+from linopt.ir.interned import Attribute, keyword_or_string
+from linopt.syntax.aliases import AliasRenderer
+from linopt.syntax.printer import Printer
+from linopt.syntax.value_names import ValueNames
+
+if TYPE_CHECKING:
+    from linopt.syntax.parser import Metadata
+
+
+class PrintOptions:
+    """The `--mlir-print-*` and `--mlir-elide-*` flags."""
+
+    def __init__(
+        self,
+        *,
+        generic: bool = False,
+        local_scope: bool = False,
+        debug_info: bool = False,
+        elide_elements_above: int | None = None,
+        elide_resources_above: int | None = None,
+    ) -> None:
+        self.generic = generic
+        self.local_scope = local_scope
+        self.debug_info = debug_info
+        self.elide_elements_above = elide_elements_above
+        self.elide_resources_above = elide_resources_above
+
+
+def print_chunks(
+    root: Operation, options: PrintOptions | None = None, metadata: Metadata | None = None
+) -> Iterator[bytes | memoryview]:
+    """The file's bytes, in pieces. Weights are views of the input, never copies.
+
+    An op inside another prints on its own, without aliases or resources.
+    """
+    options = options or PrintOptions()
+    whole_file = not options.local_scope and root.block is None
+    names = ValueNames(root, generic=options.generic)
+    alias_names: dict[Attribute, str] = {}
+    while True:
+        show = AliasRenderer(
+            use_aliases=whole_file,
+            elide_elements_above=options.elide_elements_above,
+            names=alias_names,
+        )
+        printer = Printer(names, show, generic=options.generic, debug_info=options.debug_info)
+        text = printer.operation(root)
+        if (alias_names := show.final_names()) == show.names:
+            break
+    if whole_file:
+        before, after = show.definitions(printer.texts)
+        text = f"{before}{text}\n{after}{_metadata_text(show, metadata or {}, options)}"
+    for position, piece in enumerate(text.split("\0")):
+        if position % 2:
+            yield show.blobs[int(piece)].hex_digits()
+        else:
+            yield piece.encode("utf-8", "surrogateescape")
+
+
+def print_text(
+    root: Operation, options: PrintOptions | None = None, metadata: Metadata | None = None
+) -> str:
+    return b"".join(print_chunks(root, options, metadata)).decode("utf-8", "surrogateescape")
+
+
+def _metadata_text(show: AliasRenderer, metadata: Metadata, options: PrintOptions) -> str:
+    dialects = metadata.get("dialect_resources", {})
+    builtin = {resource.name: resource for resource in show.resources} | dialects.get("builtin", {})
+    sections = {
+        "dialect_resources": {"builtin": builtin, **dialects} | {"builtin": builtin},
+        "external_resources": metadata.get("external_resources", {}),
+    }
+    limit = options.elide_resources_above
+
+    def entry(key: str, value: str | Resource) -> str:
+        if isinstance(value, str):
+            length = len(value)
+        elif value.blob is None:
+            return ""
+        else:
+            length, value = 2 * value.blob.size + len('"0x"'), f'"0x{show.blob(value.blob)}"'
+        return "" if limit is not None and length > limit else f"{keyword_or_string(key)}: {value}"
+
+    def braces(name: str, items: list[str], indent: str) -> str:
+        body = f",\n{indent}  ".join(filter(None, items))
+        return body and f"{keyword_or_string(name)}: {{\n{indent}  {body}\n{indent}}}"
+
+    texts = []
+    for section, groups in sections.items():
+        members = [
+            braces(group, [entry(*item) for item in entries.items()], "    ")
+            for group, entries in groups.items()
+        ]
+        texts.append(braces(section, members, "  "))
+    body = ",\n  ".join(filter(None, texts))
+    return body and f"\n{{-#\n  {body}\n#-}}\n"

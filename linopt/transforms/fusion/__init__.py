@@ -1,0 +1,1 @@
+"""Elementwise fusion: what is legal, what is worth doing, and how it is built."""
