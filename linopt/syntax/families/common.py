@@ -2,61 +2,42 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from linopt.diagnostics import LinoptError
-from linopt.ir.attributes import EnumAttr
 from linopt.ir.core import Operation
 from linopt.ir.types import Type
+from linopt.syntax.families.flags import Flags, add_flags_and_attrs, flags_and_attrs
 from linopt.syntax.family import Attrs, Family, OpSyntax, Ref, TypedRefs
 from linopt.syntax.printer import Printer
 
-Flags = list[tuple[str, list[str] | None]]
-"""The value of the `flags` rule: `fastmath<nnan,ninf>` is ("fastmath", ["nnan", "ninf"])."""
 
-_FLAG_ATTRS = {"overflow": "overflowFlags", "fastmath": "fastmath"}
-_FLAG_NAMES = tuple(_FLAG_ATTRS.values())
-
-
-def add_flags(op: OpSyntax, flags: Flags) -> None:
-    """Set the attributes that `keyword<...>` clauses spell; each has a default on the op."""
-    for keyword, words in flags:
-        name = _FLAG_ATTRS.get(keyword, "")
-        default = op.opdef.defaults.get(name)
-        if not isinstance(default, EnumAttr) or not words:
-            raise op.error(f"unexpected keyword '{keyword}'")
-        try:
-            op.add_attrs({name: default.enum(*words)})
-        except LinoptError as error:
-            raise op.error(error.message) from None
-
-
-def flags_and_attrs(printer: Printer, op: Operation, elided: Sequence[str] = ()) -> str:
-    """The op's `keyword<...>` clauses, then its remaining attributes."""
-    if op.attrs == op.opdef.defaults:
-        return ""
-    text = ""
-    for keyword, name in _FLAG_ATTRS.items():
-        if name in op.opdef.defaults and op.attrs[name] is not op.opdef.defaults[name]:
-            text += f" {keyword}<{op.attr(name, EnumAttr).value}>"
-    return text + printer.attrs(op, (*elided, *[x for x in _FLAG_NAMES if x in op.opdef.defaults]))
-
-
-def _build_uniform(op: OpSyntax, refs: list[Ref], flags: Flags, attrs: Attrs, type: Type) -> None:
+def add_all_operands(op: OpSyntax, refs: Sequence[Ref], types: Type | Sequence[Type]) -> None:
+    """Give an op with a fixed number of operands all of them."""
     if len(refs) != len(op.opdef.operands):
         raise op.error(f"expected {len(op.opdef.operands)} operands, but found {len(refs)}")
-    op.add_operands(refs, type)
-    op.result_types = [type]
-    add_flags(op, flags)
-    op.add_attrs(attrs)
+    op.add_operands(refs, types)
 
 
-def _print_uniform(printer: Printer, op: Operation) -> str:
+def print_uniform(printer: Printer, op: Operation) -> str:
     extras = flags_and_attrs(printer, op)
-    return f" {printer.values(op.operands)}{extras} : {printer.type(op.results[0].type)}"
+    return f" {printer.values(op.operands)}{extras} : {printer.type(op.operands[0].type)}"
 
 
-UNIFORM = Family("_UNIFORM", _build_uniform, _print_uniform)
+def uniform(
+    result_type: Callable[[Type], Type],
+    print: Callable[[Printer, Operation], str] = print_uniform,
+) -> Family:
+    """Ops that spell their operands' one type, from which that of the results follows."""
+
+    def build(op: OpSyntax, refs: list[Ref], flags: Flags, attrs: Attrs, type: Type) -> None:
+        add_all_operands(op, refs, type)
+        op.result_types = [result_type(type)] * len(op.opdef.results)
+        add_flags_and_attrs(op, flags, attrs)
+
+    return Family("_UNIFORM", build, print)
+
+
+UNIFORM = uniform(lambda type: type)
 
 
 def _build_cast(
@@ -64,8 +45,7 @@ def _build_cast(
 ) -> None:
     op.add_operand(ref, source)
     op.result_types = [target]
-    add_flags(op, flags)
-    op.add_attrs(attrs)
+    add_flags_and_attrs(op, flags, attrs)
 
 
 def _print_cast(printer: Printer, op: Operation) -> str:

@@ -1,0 +1,5 @@
+"""Canonicalisation patterns of the index dialect."""
+
+from linopt.rewrite.patterns import Patterns
+
+PATTERNS = Patterns()
