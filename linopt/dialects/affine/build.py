@@ -1,0 +1,59 @@
+"""Creates index arithmetic as affine ops."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from linopt.dialects.affine.compose import Applied, Inputs, compose, compose_each
+from linopt.ir.affine import AffineExpr, Constant
+from linopt.ir.affine_map import AffineMap
+from linopt.ir.attributes import IntegerAttr
+from linopt.ir.builder import Builder
+from linopt.ir.core import Value
+from linopt.ir.types import INDEX
+
+Sizes = Sequence[int | Value]
+
+
+def apply(builder: Builder, map: AffineMap, operands: Sequence[Value]) -> Value:
+    return builder.value("affine.apply", operands, INDEX, {"map": map})
+
+
+def composed_apply(builder: Builder, map: AffineMap | AffineExpr, sizes: Sizes) -> Value:
+    """An `affine.apply` that has absorbed constants and other `affine.apply` ops."""
+    return apply(builder, *compose(*_with_numbers(map, sizes)))
+
+
+def folded_apply(builder: Builder, map: AffineMap | AffineExpr, sizes: Sizes) -> int | Value:
+    """Like `composed_apply`, but no op is made for a constant or for a plain operand."""
+    return _folded(builder, "affine.apply", *compose(*_with_numbers(map, sizes)))
+
+
+def folded_min(builder: Builder, map: AffineMap, sizes: Sizes) -> int | Value:
+    return _folded(builder, "affine.min", *compose_each(*_with_numbers(map, sizes)))
+
+
+def folded_max(builder: Builder, map: AffineMap, sizes: Sizes) -> int | Value:
+    return _folded(builder, "affine.max", *compose_each(*_with_numbers(map, sizes)))
+
+
+def _with_numbers(map: AffineMap | AffineExpr, sizes: Sizes) -> Applied:
+    """The map with the known sizes written into it. A lone expression has the dims it names."""
+    if isinstance(map, AffineExpr):
+        dim_count = max(map.dims, default=-1) + 1
+        map = AffineMap(dim_count, (map,), len(sizes) - dim_count)
+    inputs = Inputs()
+    exprs: list[AffineExpr] = []
+    for position, size in enumerate(sizes):
+        add = inputs.dim if position < map.dim_count else inputs.symbol
+        exprs.append(Constant(size) if isinstance(size, int) else add(size))
+    return inputs.substituted(map, exprs)
+
+
+def _folded(builder: Builder, name: str, map: AffineMap, operands: list[Value]) -> int | Value:
+    folded = builder.fold(name, operands, INDEX, {"map": map})
+    if isinstance(folded, IntegerAttr):
+        return folded.value
+    if isinstance(folded, Value):
+        return folded
+    return builder.value(name, operands, INDEX, {"map": map})

@@ -1,0 +1,137 @@
+"""Simplifies a map together with the values that it is applied to."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from linopt.dialects.affine.scope import is_only_dim, is_valid_symbol
+from linopt.ir.affine import AffineExpr, Constant, Dim, Symbol
+from linopt.ir.affine_map import AffineMap
+from linopt.ir.affine_simplify import simplify_map
+from linopt.ir.attributes import IntegerAttr
+from linopt.ir.core import Value
+from linopt.ir.interned import MAX_NESTING
+
+Applied = tuple[AffineMap, list[Value]]
+"""A map and its operands, dims first."""
+
+
+class Inputs:
+    """Collects the dims and symbols of a map under construction."""
+
+    def __init__(self) -> None:
+        self.dims: list[Value] = []
+        self.symbols: list[Value] = []
+
+    def dim(self, value: Value) -> AffineExpr:
+        self.dims.append(value)
+        return Dim(len(self.dims) - 1)
+
+    def symbol(self, value: Value) -> AffineExpr:
+        self.symbols.append(value)
+        return Symbol(len(self.symbols) - 1)
+
+    def include(self, map: AffineMap, operands: Sequence[Value]) -> list[AffineExpr]:
+        """Append another map's operands, and return its results in terms of them."""
+        dims = [self.dim(value) for value in operands[: map.dim_count]]
+        symbols = [self.symbol(value) for value in operands[map.dim_count :]]
+        return [expr.replace(dims, symbols) for expr in map.results]
+
+    def applied(self, results: Iterable[AffineExpr]) -> Applied:
+        map = AffineMap(len(self.dims), tuple(results), len(self.symbols))
+        return map, self.dims + self.symbols
+
+    def substituted(self, map: AffineMap, exprs: Sequence[AffineExpr]) -> Applied:
+        """`map` with `exprs` for its dims and then its symbols."""
+        dims, symbols = exprs[: map.dim_count], exprs[map.dim_count :]
+        return self.applied([expr.replace(dims, symbols) for expr in map.results])
+
+
+def variables(map: AffineMap) -> list[AffineExpr]:
+    """The dim or symbol that stands for each operand."""
+    return [*(Dim(i) for i in range(map.dim_count)), *(Symbol(i) for i in range(map.symbol_count))]
+
+
+def operand_for(expr: AffineExpr, map: AffineMap, operands: Sequence[Value]) -> Value | None:
+    """The operand that `expr` is, if it is a plain dim or symbol."""
+    if isinstance(expr, Dim | Symbol):
+        return operands[expr.position + map.dim_count * isinstance(expr, Symbol)]
+    return None
+
+
+def canonicalize_operands(map: AffineMap, operands: Sequence[Value]) -> Applied:
+    """Make symbols of what can be, fold constants in, and drop unused and repeated operands."""
+    if not operands:
+        return map, []
+    map, operands = _reclassified(map, operands)
+    inputs = Inputs()
+    used = {part for expr in map.results for part in expr.walk()}
+    known: dict[tuple[Value, bool], AffineExpr] = {}
+    exprs = variables(map)
+    for position, (variable, value) in enumerate(zip(exprs, operands)):
+        if variable not in used:
+            continue
+        is_dim = position < map.dim_count
+        if isinstance(constant := value.constant, IntegerAttr):
+            known[value, is_dim] = Constant(constant.value)
+        elif (value, is_dim) not in known:
+            known[value, is_dim] = inputs.dim(value) if is_dim else inputs.symbol(value)
+        exprs[position] = known[value, is_dim]
+    return inputs.substituted(map, exprs)
+
+
+def _reclassified(map: AffineMap, operands: Sequence[Value]) -> Applied:
+    """Dims that are valid symbols become the last symbols, and the reverse for loop variables."""
+    inputs = Inputs()
+    exprs = variables(map)
+    promoted = []
+    for position, value in enumerate(operands):
+        if position >= map.dim_count:
+            exprs[position] = inputs.dim(value) if is_only_dim(value) else inputs.symbol(value)
+        elif is_valid_symbol(value):
+            promoted.append(position)
+        else:
+            exprs[position] = inputs.dim(value)
+    for position in promoted:
+        exprs[position] = inputs.symbol(operands[position])
+    return inputs.substituted(map, exprs)
+
+
+def compose(map: AffineMap, operands: Sequence[Value]) -> Applied:
+    """Substitute the `affine.apply` ops behind the operands, then canonicalize and simplify."""
+    inputs = Inputs()
+    results = inputs.include(map, operands)
+    done = [0, 0]
+    while done != [len(inputs.dims), len(inputs.symbols)]:
+        is_symbol = done[0] == len(inputs.dims)
+        position = done[is_symbol]
+        done[is_symbol] += 1
+        producer = (inputs.symbols if is_symbol else inputs.dims)[position].op
+        if producer is None or producer.name != "affine.apply":
+            continue
+        if not any(position in (expr.symbols if is_symbol else expr.dims) for expr in results):
+            continue
+        inner, values = canonicalize_operands(producer.attr("map", AffineMap), producer.operands)
+        if inner.results[0].depth + max(expr.depth for expr in results) >= MAX_NESTING:
+            continue
+        kept: list[AffineExpr] = [(Symbol if is_symbol else Dim)(i) for i in range(position)]
+        kept += inputs.include(inner, values)
+        results = [x.replace((), kept) if is_symbol else x.replace(kept) for x in results]
+    composed, values = canonicalize_operands(*inputs.applied(results))
+    return simplify_map(composed), values
+
+
+def has_apply(operands: Sequence[Value]) -> bool:
+    return any(value.defined_by("affine.apply") for value in operands)
+
+
+def compose_each(map: AffineMap, operands: Sequence[Value]) -> Applied:
+    """Like `compose`, one result at a time: operands come out in order of first use."""
+    inputs = Inputs()
+    results = []
+    for expr in map.results:
+        single = map.with_results([expr]), list(operands)
+        if has_apply(operands):
+            single = compose(*single)
+        results += inputs.include(*canonicalize_operands(*single))
+    return canonicalize_operands(*inputs.applied(results))

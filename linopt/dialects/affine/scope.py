@@ -1,0 +1,101 @@
+"""Which values may be the dims and symbols of an affine op."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from linopt.ir.attributes import IntegerAttr
+from linopt.ir.core import Operation, Value
+from linopt.ir.effects import is_pure
+from linopt.ir.opdef import Trait
+from linopt.ir.types import DYNAMIC, INDEX
+
+_DIM_OPS = ("tensor.dim", "memref.dim")
+_INDEX_ARITHMETIC = ("affine.apply", "affine.delinearize_index", "affine.linearize_index")
+
+Needs = Sequence[Value] | None
+"""The values that must qualify for a given one to do so, or None if it cannot."""
+
+
+def is_valid_symbol(value: Value, user: Operation | None = None) -> bool:
+    """Whether `value` stays the same throughout its affine scope, or that of `user`."""
+    if value.type is not INDEX:
+        return False
+    return _is_top_level(value) or _qualifies(value, lambda x: _symbol_needs(x, user))
+
+
+def is_valid_dim(value: Value, user: Operation | None = None) -> bool:
+    """Whether `value` is an affine function of symbols and of affine loops' variables."""
+
+    def needs(value: Value) -> Needs:
+        if value.op is not None and value.op.name in _INDEX_ARITHMETIC:
+            return () if _is_top_level(value) else value.op.operands
+        return () if induction_loop(value) or is_valid_symbol(value, user) else None
+
+    return value.type is INDEX and _qualifies(value, needs)
+
+
+def is_only_dim(value: Value) -> bool:
+    return not is_valid_symbol(value) and is_valid_dim(value)
+
+
+def induction_loop(value: Value) -> Operation | None:
+    """The affine loop whose variable `value` is."""
+    loop = value.block.parent if value.op is None else None
+    if loop is None or loop.name == "affine.parallel":
+        return loop
+    return loop if loop.name == "affine.for" and value is loop.body.args[0] else None
+
+
+def _qualifies(value: Value, needs: Callable[[Value], Needs]) -> bool:
+    pending, seen = [value], {value}
+    while pending:
+        needed = needs(pending.pop())
+        if needed is None:
+            return False
+        pending += set(needed) - seen
+        seen.update(needed)
+    return True
+
+
+def _is_top_level(value: Value) -> bool:
+    block = value.block if value.op is None else value.op.block
+    parent = block and block.parent
+    return parent is not None and parent.has(Trait.AFFINE_SCOPE)
+
+
+def _symbol_needs(value: Value, user: Operation | None) -> Needs:
+    if value.type is not INDEX:
+        return None
+    op = value.op
+    if _is_top_level(value) or (user is not None and _is_outside_scope(value, user)):
+        return ()
+    if op is None:
+        return None
+    if op.name in _DIM_OPS:
+        return _size_needs(op)
+    return op.operands if is_pure(op) and not op.has(Trait.MAY_TRAP | Trait.LOOP) else None
+
+
+def _is_outside_scope(value: Value, user: Operation) -> bool:
+    scope = next((op for op in user.ancestors() if op.has(Trait.AFFINE_SCOPE)), None)
+    return scope is not None and not any(region.defines(value) for region in scope.regions)
+
+
+def _size_needs(dim: Operation) -> Needs:
+    if len(dim.operands) != 2:
+        return None
+    source, position = dim.operands[0], dim.operands[1].constant
+    if _is_top_level(source):
+        return ()
+    while (cast := source.defined_by("memref.cast")) and not cast.operands[0].type.is_unranked:
+        source = cast.operands[0]
+    maker, shape = source.op, source.type.shape
+    groups = {"memref.alloc": "dynamicSizes", "memref.view": "sizes", "memref.subview": "sizes"}
+    if maker is None or maker.name not in groups or not isinstance(position, IntegerAttr):
+        return None
+    if not 0 <= position.value < len(shape):
+        return None
+    if shape[position.value] != DYNAMIC:
+        return ()
+    return maker.group(groups[maker.name])[shape[: position.value].count(DYNAMIC) :][:1]

@@ -1,0 +1,5 @@
+"""The scf dialect."""
+
+from linopt.ir.registry import Dialect
+
+DIALECT = Dialect([])

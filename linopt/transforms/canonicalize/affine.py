@@ -1,0 +1,76 @@
+"""Canonicalisation of the affine dialect."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from linopt.dialects.affine.compose import (
+    Inputs,
+    canonicalize_operands,
+    compose,
+    operand_for,
+    variables,
+)
+from linopt.ir.affine_map import AffineMap
+from linopt.ir.affine_simplify import ONE, ZERO, linear_coefficients
+from linopt.ir.core import Operation, Value
+from linopt.ir.types import INDEX
+from linopt.rewrite.patterns import Patterns
+from linopt.rewrite.rewriter import Rewriter
+
+PATTERNS = Patterns()
+
+_EXTREMA = ("affine.min", "affine.max")
+
+
+def _rebuild(op: Operation, rewriter: Rewriter, map: AffineMap, operands: Sequence[Value]) -> bool:
+    if map is op.attrs["map"] and operands == op.operands:
+        return False
+    return rewriter.replace(op, rewriter.value(op.name, operands, INDEX, {"map": map}))
+
+
+@PATTERNS.on(*_EXTREMA)
+def extremum_of_one(op: Operation, rewriter: Rewriter) -> bool:
+    map = op.attr("map", AffineMap)
+    if len(map.results) != 1:
+        return False
+    return rewriter.replace(op, rewriter.value("affine.apply", op.operands, INDEX, {"map": map}))
+
+
+@PATTERNS.on(*_EXTREMA)
+def drop_repeated_candidates(op: Operation, rewriter: Rewriter) -> bool:
+    map = op.attr("map", AffineMap)
+    return _rebuild(op, rewriter, map.with_results(dict.fromkeys(map.results)), op.operands)
+
+
+@PATTERNS.on(*_EXTREMA)
+def merge_nested_extrema(op: Operation, rewriter: Rewriter) -> bool:
+    """min(a, min(b, c)) = min(a, b, c)"""
+    map = op.attr("map", AffineMap)
+    inputs = Inputs()
+    kept, merged = [], []
+    for expr in inputs.include(map, op.operands):
+        operand = operand_for(expr, map, op.operands)
+        if operand and (inner := operand.defined_by(op.name)):
+            merged += inputs.include(inner.attr("map", AffineMap), inner.operands)
+        else:
+            kept.append(expr)
+    return _rebuild(op, rewriter, *inputs.applied(kept + merged))
+
+
+@PATTERNS.on("affine.apply", *_EXTREMA)
+def compose_map(op: Operation, rewriter: Rewriter) -> bool:
+    composed = compose(op.attr("map", AffineMap), op.operands)
+    return _rebuild(op, rewriter, *canonicalize_operands(*composed))
+
+
+@PATTERNS.on(*_EXTREMA)
+def sort_candidates(op: Operation, rewriter: Rewriter) -> bool:
+    map = op.attr("map", AffineMap)
+    found = (linear_coefficients(x, map.dim_count, map.symbol_count) for x in map.results)
+    rows = [row for row in found if row is not None]
+    if len(rows) < len(map.results) or rows == sorted(rows):
+        return False
+    terms = [*variables(map), ONE]
+    results = [sum((x * factor for x, factor in zip(terms, row)), ZERO) for row in sorted(rows)]
+    return _rebuild(op, rewriter, map.with_results(results), op.operands)
