@@ -1,0 +1,41 @@
+"""Finds what must move up for some values to be available at an earlier op."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cmp_to_key
+
+from linopt.ir.core import Operation, Value
+from linopt.ir.dominance import dominates
+from linopt.ir.effects import is_pure
+from linopt.ir.opdef import Trait
+
+
+def definitions_to_hoist(values: Iterable[Value], anchor: Operation) -> list[Operation] | None:
+    """The ops to move before `anchor`, in order, or None if one of them has to stay."""
+    found: set[Operation] = set()
+    pending = list(values)
+    while pending:
+        value = pending.pop()
+        op = value.op
+        if op in found or dominates(value, anchor):
+            continue
+        if op is None or op is anchor or op.block is not anchor.block or not _may_run_early(op):
+            return None
+        found.add(op)
+        pending += op.operands
+        for region in op.regions:
+            used = (operand for block in region.blocks for operand in _operands_within(block))
+            pending += [operand for operand in used if not region.defines(operand)]
+    return sorted(found, key=cmp_to_key(lambda a, b: -1 if a.is_before(b) else 1))
+
+
+def _operands_within(ops: Iterable[Operation]) -> list[Value]:
+    return [operand for op in ops for inner in op.walk() for operand in inner.operands]
+
+
+def _may_run_early(op: Operation) -> bool:
+    """A divisor or an index that is not constant may be guarded by an assertion on the way."""
+    if op.has(Trait.MAY_TRAP) and any(operand.constant is None for operand in op.operands[1:]):
+        return False
+    return is_pure(op)

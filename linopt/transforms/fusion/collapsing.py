@@ -1,0 +1,163 @@
+"""Fuses a reshape into a `linalg.generic` by merging the op's loops.
+
+If an operand is expanded from 20 to 4x5 and indexed by (j, k), and every map that uses j or k
+has them side by side in that order, the two become one loop. Each operand that they index is
+collapsed, which cancels the expansion, and each such result is expanded again.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from linopt.dialects.linalg.shapes import loop_sizes
+from linopt.dialects.linalg.structured import REDUCTION, Structured, create_generic, create_index
+from linopt.dialects.reassociation import Reassociation, reassociation_of
+from linopt.dialects.sizes import Size, index_value
+from linopt.dialects.tensor import build as tensor
+from linopt.ir.affine_map import AffineMap
+from linopt.ir.core import Operation, Value
+from linopt.ir.types import INDEX
+from linopt.rewrite.patterns import Patterns
+from linopt.rewrite.rewriter import Rewriter
+from linopt.transforms.fusion.reshape_pads import (
+    collapse_pad_of_expand,
+    collapse_pad_under_collapse,
+)
+from linopt.transforms.reshaping import (
+    Control,
+    consecutive_groups,
+    requeue_body,
+    sizes_for_shape,
+    take_body,
+)
+
+
+def collapsing_patterns(control: Control) -> Patterns:
+    def collapse_consumer(op: Operation, rewriter: Rewriter) -> bool:
+        for position, operand in enumerate(op.operands):
+            reshape = operand.defined_by("tensor.expand_shape")
+            if reshape is not None and control(operand, op):
+                runs = collapsible_loops(op, position, reassociation_of(reshape))
+                if runs:
+                    collapse_loops(rewriter, op, runs)
+                    return True
+        return False
+
+    def collapse_producer(reshape: Operation, rewriter: Rewriter) -> bool:
+        source = reshape.operands[0]
+        producer = source.defined_by("linalg.generic")
+        if producer is None or not control(source, reshape):
+            return False
+        position = len(producer.operands) - len(producer.results) + source.index
+        runs = collapsible_loops(producer, position, reassociation_of(reshape))
+        if runs:
+            collapse_loops(rewriter, producer, runs)
+        return bool(runs)
+
+    def collapse_pad(op: Operation, rewriter: Rewriter) -> bool:
+        rewrite = collapse_pad_of_expand if op.name == "tensor.pad" else collapse_pad_under_collapse
+        return rewrite(op, rewriter, control)
+
+    patterns = Patterns()
+    patterns.add(collapse_consumer, "linalg.generic")
+    patterns.add(collapse_pad, "tensor.pad", "tensor.collapse_shape")
+    patterns.add(collapse_producer, "tensor.collapse_shape")
+    return patterns
+
+
+# Legality
+
+
+def collapsible_loops(op: Operation, position: int, groups: Reassociation) -> Reassociation:
+    """The runs of loops that can merge, of those that index `groups` of an operand's dimensions."""
+    structured = Structured(op)
+    if not structured.on_tensors or not structured.maps[position].is_projected_permutation:
+        return ()
+    loops = structured.maps[position].dim_positions
+    runs = [tuple([loops[dim] for dim in group]) for group in groups if len(group) > 1]
+    return tuple([run for run in runs if can_merge(structured, run)])
+
+
+def can_merge(structured: Structured, run: tuple[int, ...]) -> bool:
+    """Whether the loops in `run`, outermost first, can become one."""
+    kinds = {structured.iterators[loop] for loop in run}
+    if len(kinds) > 1 or not all(map_.is_projected_permutation for map_ in structured.maps):
+        return False
+    orders = [map_.dim_positions for map_ in structured.maps]
+    # Reductions must also keep their order among themselves, as rounding depends on it.
+    orders.append(tuple(i for i, kind in enumerate(structured.iterators) if kind is REDUCTION))
+    return all(_keeps_together(order, run) for order in orders)
+
+
+def _keeps_together(order: tuple[int, ...], run: tuple[int, ...]) -> bool:
+    if run[0] not in order:
+        return set(run).isdisjoint(order)
+    start = order.index(run[0])
+    return order[start : start + len(run)] == run
+
+
+# Construction
+
+
+def collapse_loops(rewriter: Rewriter, op: Operation, runs: Reassociation) -> Operation:
+    """Replace a generic on tensors with one that has a single loop for each of `runs`.
+
+    The runs are disjoint, and each passes `can_merge`.
+    """
+    structured = Structured(op)
+    merged = {loop for run in runs for loop in run}
+    loops = sorted([*runs, *[(x,) for x in range(structured.loop_count) if x not in merged]])
+    new_loop = {run[0]: position for position, run in enumerate(loops)}
+    rewriter.before(op)
+    rewriter.loc = op.loc
+    sizes = loop_sizes(rewriter, structured)
+
+    operands, maps, groups = [], [], []
+    for operand, map_ in zip(op.operands, structured.maps):
+        dims = [new_loop[loop] for loop in map_.dim_positions if loop in new_loop]
+        maps.append(AffineMap.of_dims(len(loops), dims))
+        groups.append(consecutive_groups(len(loops[dim]) for dim in dims))
+        unchanged = len(dims) == len(map_.results)
+        operands.append(
+            operand if unchanged else tensor.collapse_shape(rewriter, operand, groups[-1])
+        )
+    split = structured.input_count
+    iterators = [structured.iterators[run[0]] for run in loops]
+    collapsed = create_generic(
+        rewriter, operands[:split], operands[split:], maps, iterators, take_body(op)
+    )
+    requeue_body(rewriter, collapsed)
+    _delinearize_indices(rewriter, Structured(collapsed), loops, sizes)
+
+    rewriter.before(op)
+    results = list(collapsed.results)
+    for at, (old, map_) in enumerate(zip(op.results, structured.init_maps)):
+        if old.type.rank != results[at].type.rank:
+            shape = sizes_for_shape(
+                rewriter, [sizes[x] for x in map_.dim_positions], old.type.shape
+            )
+            results[at] = tensor.expand_shape(
+                rewriter, results[at], old.type, groups[split + at], shape
+            )
+    rewriter.replace(op, results)
+    return collapsed
+
+
+def _delinearize_indices(
+    rewriter: Rewriter, collapsed: Structured, loops: Sequence[Sequence[int]], sizes: list[Size]
+) -> None:
+    """From i = (i0 * n1 + i1) * n2 + i2 follow i2 = i % n2, i1 = i / n2 % n1, i0 = i / n2 / n1."""
+    old_ops = collapsed.index_ops()
+    if not old_ops:
+        return
+    rewriter.at_start(collapsed.body)
+    indices: dict[int, Value] = {}
+    for position, run in enumerate(loops):
+        rest = create_index(rewriter, position)
+        for loop in reversed(run[1:]):
+            size = index_value(rewriter, sizes[loop])
+            indices[loop] = rewriter.folded_value("arith.remsi", [rest, size], INDEX)
+            rest = rewriter.folded_value("arith.divsi", [rest, size], INDEX)
+        indices[run[0]] = rest
+    for old in old_ops:
+        rewriter.replace(old, indices[old.integer("dim")])

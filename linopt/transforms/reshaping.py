@@ -1,0 +1,75 @@
+"""What the rewrites that change an op's rank have in common."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+
+from linopt.dialects.reassociation import Reassociation
+from linopt.dialects.sizes import Size, index_value
+from linopt.dialects.tensor import build as tensor
+from linopt.ir.builder import Builder
+from linopt.ir.core import Block, Operation, Value
+from linopt.ir.types import DYNAMIC, Shape, Type
+from linopt.rewrite.rewriter import Rewriter
+
+Control = Callable[[Value, Operation], bool]
+"""Given a producer's result and an op that uses it, whether to fuse the two."""
+
+
+def consecutive_groups(lengths: Iterable[int]) -> Reassociation:
+    """(2, 1) gives ((0, 1), (2,))."""
+    groups = []
+    start = 0
+    for length in lengths:
+        groups.append(tuple(range(start, start + length)))
+        start += length
+    return tuple(groups)
+
+
+def merged_shape(shape: Shape, groups: Reassociation) -> Shape:
+    parts = [[shape[dim] for dim in group] for group in groups]
+    return tuple([DYNAMIC if DYNAMIC in part else math.prod(part) for part in parts])
+
+
+def reshape_fits(narrow: Shape, wide: Shape, groups: Reassociation) -> bool:
+    """Whether a reshape between these shapes would verify."""
+    return merged_shape(wide, groups) == narrow
+
+
+def sizes_for_shape(builder: Builder, sizes: Sequence[Size], shape: Sequence[int]) -> list[Size]:
+    """`sizes` as a reshape to `shape` takes them: values for `?`, and numbers elsewhere."""
+    return [
+        index_value(builder, size) if static == DYNAMIC else static
+        for size, static in zip(sizes, shape)
+    ]
+
+
+def take_body(op: Operation) -> Block:
+    """Detach the body of an op that is about to be replaced, which is cheaper than a copy."""
+    return op.regions[0].take_blocks()[0]
+
+
+def requeue_body(rewriter: Rewriter, op: Operation) -> None:
+    """Visit the unvisited ops of a moved body next, as the driver would visit a copy's."""
+    worklist = rewriter.worklist
+    for inner in op.walk()[1:]:
+        if inner in worklist:
+            del worklist[inner]
+            worklist[inner] = None
+
+
+def pad_like(
+    builder: Builder,
+    model: Operation,
+    source: Value,
+    type: Type,
+    low: Sequence[Size],
+    high: Sequence[Size],
+) -> Value:
+    """Pad `source` with the value that `model` pads with, which must be a constant one."""
+    value = tensor.constant_padding(model)
+    assert value is not None
+    if value.op is not None and model.contains(value.op):
+        value = builder.clone(value.op).result
+    return tensor.pad(builder, source, type, low, high, value, "nofold" in model.attrs)
