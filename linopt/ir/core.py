@@ -323,6 +323,8 @@ class Operation:
             block.last = self.prev
         else:
             self.next.prev = self.prev
+        if self.opdef.is_notable:
+            block.notable.pop(self, None)
         self.block = self.prev = self.next = None
 
     def move_before(self, anchor: Operation) -> None:
@@ -352,15 +354,20 @@ class Operation:
 
 
 class Block:
-    """A list of ops with arguments. The op being visited may be erased during iteration."""
+    """A list of ops with arguments. The op being visited may be erased during iteration.
 
-    __slots__ = ("args", "first", "last", "region", "symbols")
+    `notable` holds, in no order, the ops that are more than a function of their operands: those
+    with effects, and those that take no operands. A long body need not be scanned for them.
+    """
+
+    __slots__ = ("args", "first", "last", "region", "notable", "symbols")
 
     def __init__(self, arg_types: Iterable[Type] = (), loc: Location = UNKNOWN) -> None:
         self.args: list[Value] = [BlockArgument(type, self, loc) for type in arg_types]
         self.first: Operation | None = None
         self.last: Operation | None = None
         self.region: Region | None = None
+        self.notable: dict[Operation, None] = {}
         self.symbols: Mapping[str, Operation] | None = None  # `ir.symbols` keeps this cache.
 
     def __iter__(self) -> Iterator[Operation]:
@@ -402,6 +409,8 @@ class Block:
         op.prev = previous
         op.next = before
         op.order = 0
+        if op.opdef.is_notable:
+            self.notable[op] = None
         if previous is None:
             self.first = op
         else:

@@ -22,11 +22,8 @@ def effects_of(op: Operation) -> int:
 
 def effects_in(block: Block) -> int:
     effects = Effect.NONE
-    op = block.first
-    while op is not None:
-        if op.opdef.effects:
-            effects |= effects_of(op)
-        op = op.next
+    for op in block.notable:
+        effects |= effects_of(op)
     return effects
 
 

@@ -116,6 +116,7 @@ class OpDef:
         self.constant = constant
         self.result_names = result_names
         self.argument_names = argument_names
+        self.is_notable = bool(effects) or not operands
         self.has_segments = [c.count == ONE for c in operands.values()].count(False) > 1
         self.defaults = {key: c.default for key, c in attrs.items() if c.default is not None}
 

@@ -162,7 +162,7 @@ class Structured:
 
     def index_ops(self) -> list[Operation]:
         """The `linalg.index` ops that read this op's loops."""
-        return [op for op in self.body if op.name == "linalg.index"]
+        return [op for op in self.body.notable if op.name == "linalg.index"]
 
 
 def generic_attrs(

@@ -1,0 +1,90 @@
+"""Folds constants and fills into the generics that read them."""
+
+from __future__ import annotations
+
+from linopt.dialects.linalg.structured import Structured
+from linopt.ir.attributes import FloatAttr, IntegerAttr
+from linopt.ir.core import Operation
+from linopt.ir.elements import DenseAttr
+from linopt.ir.types import INDEX
+from linopt.rewrite.rewriter import Rewriter
+from linopt.transforms.fusion.legality import plain_dims
+from linopt.transforms.fusion.operands import drop_operands
+
+
+def fold_scalar_or_splat(op: Operation, rewriter: Rewriter) -> bool:
+    """An input whose elements are all one constant becomes a scalar that the body uses."""
+    for at, operand in enumerate(op.operands):
+        source = operand.op
+        if source is None or source.opdef.constant is None:
+            continue
+        value = source.opdef.constant(source)
+        if isinstance(value, DenseAttr) and value.type.element is not INDEX:
+            value = value.splat
+        if not isinstance(value, IntegerAttr | FloatAttr):
+            continue
+        view = Structured(op)
+        if at >= view.input_count or not view.on_tensors:
+            return False
+        if len(plain_dims({*view.maps[:at], *view.maps[at + 1 :]})) < view.loop_count:
+            return False
+        argument = view.body.args[at]
+        rewriter.loc = source.loc
+        if value.type is argument.type and (scalar := rewriter.materialize(value, value.type)):
+            rewriter.loc = op.loc
+            drop_operands(rewriter, view, {at}, {})
+            rewriter.replace_uses(argument, scalar)
+            return True
+    return False
+
+
+def fold_fill(op: Operation, rewriter: Rewriter) -> bool:
+    """The body uses a fill's scalar in place of the filled input."""
+    changed = False
+    for at, operand in enumerate(op.operands):
+        fill = operand.op
+        if fill is not None and fill.name == "linalg.fill" and at < len(op.operands) - 1:
+            view = Structured(op)
+            argument, scalar = view.body.args[at], fill.operands[0]
+            is_foldable = at < view.input_count and scalar.type is argument.type
+            if is_foldable and argument.uses and view.on_tensors:
+                rewriter.replace_uses(argument, scalar)
+                changed = True
+    return changed
+
+
+def bypass_unread_fill(op: Operation, rewriter: Rewriter) -> bool:
+    """A filled input that only gives a loop its size need not be filled."""
+    for at, operand in enumerate(op.operands[:-1]):
+        fill = operand.defined_by("linalg.fill")
+        if fill and at < (view := Structured(op)).input_count and not view.reads(at):
+            rewriter.set_operand(op, at, fill.operands[1])
+            rewriter.modified(fill)
+            return True
+    return False
+
+
+def fold_constant_transpose(op: Operation, rewriter: Rewriter) -> bool:
+    """An op that only permutes a constant, which nothing else uses, becomes a constant."""
+    if len(op.operands) != 2 or len(op.results) != 1:
+        return False
+    source, type = op.operands[0], op.results[0].type
+    value = source.constant
+    if not isinstance(value, DenseAttr) or not source.has_one_use or not type.is_static:
+        return False
+    view = Structured(op)
+    if (
+        view.input_count != 1
+        or view.body.first is not view.body.last
+        or view.yielded != view.body.args[:1]
+        or not all(map_.is_permutation for map_ in view.maps)
+        or type.element is INDEX
+        or not source.type.is_tensor
+    ):
+        return False
+    from linopt.transforms.fusion.transpose import transposed
+
+    read, written = (map_.dim_positions for map_ in view.maps)
+    folded = transposed(value, [read.index(loop) for loop in written], type)
+    constant = rewriter.materialize(folded, type)
+    return constant is not None and rewriter.replace(op, constant)

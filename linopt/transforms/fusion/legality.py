@@ -1,0 +1,164 @@
+"""Whether a producer can be computed inside its consumer's loops without changing any result."""
+
+from __future__ import annotations
+
+from linopt.dialects.linalg.structured import Structured
+from linopt.ir.affine import Dim
+from linopt.ir.affine_map import AffineMap
+from linopt.ir.core import Operation
+from linopt.ir.effects import effects_in, effects_of
+from linopt.ir.opdef import Effect
+from linopt.ir.types import DYNAMIC
+
+_WRITES = Effect.WRITE | Effect.FREE
+_FARTHEST_MOVE = 2000
+"""How many ops a body with effects may move past. The bound keeps the check linear."""
+
+
+class Pair:
+    """A `linalg.generic`, and the one that makes its operand at `position`.
+
+    `to_producer` maps the consumer's loops to the producer's, if the result's map is invertible.
+    With the consumer reading `(i, j) -> (j, i)` what the producer wrote at `(a, b) -> (a, b)`,
+    it is `(i, j) -> (j, i)`, and a producer input at `(a, b) -> (a)` moves to `(i, j) -> (j)`.
+    """
+
+    __slots__ = ("consumer", "producer", "position", "result", "to_producer")
+
+    def __init__(self, consumer: Operation, position: int) -> None:
+        operand = consumer.operands[position]
+        assert operand.op is not None
+        self.consumer = Structured(consumer)
+        self.producer = producer = Structured(operand.op)
+        self.position = position
+        self.result = operand.index
+        written = producer.maps[producer.input_count + self.result]
+        read = self.consumer.maps[position]
+        self.to_producer = written.inverse.compose(read) if written.inverse else read
+
+    def moved(self, producer_map: AffineMap) -> AffineMap:
+        """One of the producer's maps, over the consumer's loops."""
+        return producer_map.compose(self.to_producer)
+
+    @property
+    def visits_every_element(self) -> bool:
+        """Whether the consumer's loops reach each of the producer's iterations."""
+        return self.consumer.overwrites(self.position)
+
+    def inits_giving_bounds(self) -> list[int]:
+        """The producer's inits that stay, unread, because a loop's size may depend on them.
+
+        This is mlir-opt's test, which pools both ops' own maps rather than the composed ones.
+        """
+        consumer, producer = self.consumer, self.producer
+        if consumer.maps[-1].is_permutation and consumer.loop_count >= producer.loop_count:
+            return []
+        loops = max(consumer.loop_count, producer.loop_count)
+        maps = [*consumer.maps[: self.position], *consumer.maps[self.position + 1 :]]
+        maps += producer.input_maps
+        needed = []
+        for at in range(producer.input_count, len(producer.maps)):
+            others = {*maps, *producer.maps[at + 1 :]}
+            if producer.reads(at) or len(plain_dims(others)) < loops:
+                maps.append(producer.maps[at])
+                if not producer.reads(at):
+                    needed.append(at)
+        return needed
+
+
+def plain_dims(maps: set[AffineMap]) -> set[int]:
+    """The loops whose sizes these maps reveal."""
+    return {position for map_ in maps for position in map_.dim_positions}
+
+
+def obstacle(consumer: Operation, position: int, *, copy_asserts: bool = False) -> str | None:
+    """Why the op that makes `consumer`'s operand cannot be fused into it, or None if it can.
+
+    With `copy_asserts`, a producer that asserts is left in place and fused as a copy.
+    """
+    producer = consumer.operands[position].op
+    if producer is None:
+        return "the operand is not made by an op"
+    for role, op in (("producer", producer), ("consumer", consumer)):
+        if op.name != "linalg.generic":
+            return f"the {role} is a {op.name}, not a linalg.generic"
+    return pair_obstacle(Pair(consumer, position), copy_asserts=copy_asserts)
+
+
+def pair_obstacle(pair: Pair, *, copy_asserts: bool = False) -> str | None:
+    consumer, producer = pair.consumer, pair.producer
+    if pair.position >= consumer.input_count:
+        return "the value is the consumer's init, not an input"
+    if not producer.is_parallel:
+        return "the producer is a reduction, whose result is not ready until its loops end"
+    if not producer.maps[producer.input_count + pair.result].is_permutation:
+        return "the producer does not write each element of its result exactly once"
+    for operand in producer.op.operands:
+        if operand.type.is_memref:
+            return "the producer has buffer operands"
+    for at in range(producer.input_count, len(producer.maps)):
+        if producer.reads(at) and not producer.maps[at].is_permutation:
+            return "the producer carries a value from one iteration to the next"
+    if producer.body.notable and (reason := _effect_obstacle(pair, copy_asserts)):
+        return reason
+    return _bounds_obstacle(pair)
+
+
+def _effect_obstacle(pair: Pair, copy_asserts: bool) -> str | None:
+    effects = effects_in(pair.producer.body)
+    if copy_asserts:
+        effects &= ~Effect.ABORT
+    if not effects:
+        return None
+    if effects & ~(Effect.READ | Effect.ABORT):
+        return "the producer's body writes memory, or has effects that linopt cannot see"
+    if effects & Effect.ABORT and not pair.visits_every_element:
+        return "the producer asserts on elements that the consumer may never read"
+    if not reaches_without_writes(pair.producer.op, pair.consumer.op):
+        return "the producer's body loads or asserts, and memory may be written before it would run"
+    return None
+
+
+def reaches_without_writes(first: Operation, last: Operation) -> bool:
+    """Whether `last` follows `first` in its block, and nothing up to and including it writes."""
+    op = first.next
+    for _ in range(_FARTHEST_MOVE):
+        if op is None or (op.opdef.effects and effects_of(op) & _WRITES):
+            return False
+        if op is last:
+            return True
+        op = op.next
+    return False
+
+
+def _bounds_obstacle(pair: Pair) -> str | None:
+    consumer, producer = pair.consumer, pair.producer
+    fused = consumer.op.operands[pair.position]
+    read = consumer.maps[pair.position]
+    if not consumer.maps[-1].is_permutation:
+        # As in mlir-opt, a reduction takes no size from an operand that names the fused value.
+        maps = {
+            map_
+            for at, (operand, map_) in enumerate(zip(consumer.op.operands, consumer.maps))
+            if at != pair.position and (consumer.is_parallel or operand is not fused)
+        }
+        maps.update(map(pair.moved, producer.input_maps))
+        if consumer.is_parallel:
+            read_inits = filter(producer.reads, range(producer.input_count, len(producer.maps)))
+            kept = (*read_inits, *pair.inits_giving_bounds())
+            maps.update(pair.moved(producer.maps[at]) for at in kept)
+        if len(plain_dims(maps)) < consumer.loop_count:
+            return "the fused value alone gives the size of one of the consumer's loops"
+    if fused.type.is_static and len(read.dim_positions) == len(read.results):
+        return None
+    sizes = consumer.known_loop_sizes()
+    for operand, map_ in zip(producer.op.operands, producer.maps):
+        for old, new, size in zip(map_.results, pair.moved(map_).results, operand.type.shape):
+            if not isinstance(new, Dim):
+                continue
+            # `(2 * i) floordiv 2` becomes `i`, which would tie that loop to this operand's size.
+            was_tied = isinstance(old, Dim) and pair.to_producer.results[old.position] is new
+            is_unknown = DYNAMIC in (size, sizes[new.position])
+            if not was_tied if is_unknown else size != sizes[new.position]:
+                return "the composed indexing maps would change the size of a loop"
+    return None

@@ -1,0 +1,159 @@
+"""Removes a generic's dead and duplicate operands and results."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Mapping
+
+from linopt.dialects.linalg.structured import Structured, create_generic
+from linopt.dialects.sizes import sizes_of
+from linopt.dialects.tensor.build import empty
+from linopt.ir.core import Operation, Value
+from linopt.ir.effects import is_removable
+from linopt.ir.interned import Attribute
+from linopt.ir.types import TensorType
+from linopt.rewrite.rewriter import Rewriter
+from linopt.transforms.fusion.construction import requeue
+
+
+def drop_operands(
+    rewriter: Rewriter,
+    op: Structured,
+    dropped: Collection[int],
+    attrs: Mapping[str, Attribute],
+) -> Operation:
+    """Replace `op` with a generic that lacks some operands, whose arguments and results are unused."""
+    kept = [at for at in range(len(op.maps)) if at not in dropped]
+    inputs = [at for at in kept if at < op.input_count]
+    inits = kept[len(inputs) :]
+    operands, results = op.op.operands, iter(op.op.results)
+    body = op.op.regions[0].take_blocks()[0]
+    body.args = [body.args[at] for at in kept]
+    if len(inits) + op.input_count < len(op.maps):
+        yielded = body.terminator.operands
+        body.terminator.set_operands([yielded[at - op.input_count] for at in inits])
+        orphans = [value.op for value in yielded if value.op is not None and not value.uses]
+    else:
+        orphans = []
+    rewriter.before(op.op)
+    new = create_generic(
+        rewriter,
+        [operands[at] for at in inputs],
+        [operands[at] for at in inits],
+        [op.maps[at] for at in kept],
+        op.iterators,
+        body,
+        attrs,
+    )
+    if body.terminator in rewriter.worklist:
+        requeue(rewriter, list(body))
+    for orphan in orphans:
+        rewriter.modified(orphan)
+    replacements = iter(new.results)
+    for at in range(op.input_count, len(op.maps)):
+        if operands[at].type.is_tensor and (result := next(results)) and at not in dropped:
+            rewriter.replace_uses(result, next(replacements))
+    rewriter.erase(op.op)
+    return new
+
+
+def prune_operands(op: Operation, rewriter: Rewriter) -> bool:
+    """Drop unused and repeated inputs, and dead and repeated results."""
+    return _prune(op, rewriter, results_too=True)
+
+
+def prune_inputs(op: Operation, rewriter: Rewriter) -> bool:
+    """Drop unused and repeated inputs."""
+    return _prune(op, rewriter, results_too=False)
+
+
+def _is_tidy(op: Operation) -> bool:
+    """A quick test that most ops pass: one used result, and distinct, used inputs."""
+    if len(op.results) != 1 or not op.results[0].uses:
+        return False
+    for argument in op.regions[0].blocks[0].args[:-1]:
+        if not argument.uses:
+            return False
+    return len(set(op.operands[:-1])) == len(op.operands) - 1
+
+
+def _prune(op: Operation, rewriter: Rewriter, *, results_too: bool) -> bool:
+    if _is_tidy(op):
+        return False
+    view = Structured(op)
+    arguments = view.body.args
+    sources = Counter(loop for map_ in view.maps for loop in set(map_.dim_positions))
+    dropped: set[int] = set()
+
+    def drop(at: int) -> bool:
+        """Each loop must keep an operand that gives its size."""
+        loops = set(view.maps[at].dim_positions)
+        if any(sources[loop] == 1 for loop in loops):
+            return False
+        sources.subtract(loops)
+        dropped.add(at)
+        return True
+
+    first_seen: dict[tuple[object, ...], int] = {}
+    merges: list[tuple[Value, Value]] = []
+    for at, operand in enumerate(view.inputs):
+        if view.reads(at) or not drop(at):
+            twin = first_seen.setdefault((operand, view.maps[at]), at)
+            if twin != at and drop(at):
+                merges.append((arguments[at], arguments[twin]))
+    if results_too and view.on_tensors:
+        for at, (result, value) in enumerate(zip(op.results, view.yielded), view.input_count):
+            only_passed_on = value is arguments[at] and value.has_one_use
+            if not result.uses and (only_passed_on or not view.reads(at)) and drop(at):
+                continue
+            twin = first_seen.setdefault((op.operands[at], view.maps[at], value), at)
+            if twin != at and not view.reads(at) and drop(at):
+                merges.append((result, op.results[twin - view.input_count]))
+    if not dropped:
+        return False
+    for old, new in merges:
+        if old.op is op:
+            old.replace_uses_with(new)
+    drop_operands(rewriter, view, dropped, op.attrs)
+    for old, new in merges:
+        rewriter.replace_uses(old, new)
+    return True
+
+
+def remove_unused_cycles(op: Operation, rewriter: Rewriter) -> bool:
+    """An accumulator whose result is unused stops accumulating, so that it can be pruned."""
+    changed = False
+    for number, result in enumerate(op.results):
+        if result.uses or not (view := Structured(op)).on_tensors:
+            continue
+        argument, value = view.body.args[view.input_count + number], view.yielded[number]
+        step = value.op
+        if (
+            step is not None
+            and argument.uses == {step: 1}
+            and len(step.results) == 1
+            and value.has_one_use
+            and is_removable(step)
+        ):
+            changed = rewriter.replace(step, argument)
+    return changed
+
+
+def forget_unread_inits(op: Operation, rewriter: Rewriter) -> bool:
+    """An init that is overwritten without being read gives way to a `tensor.empty`."""
+    changed = False
+    arguments = op.regions[0].blocks[0].args
+    for at in range(len(op.operands) - len(op.results), len(op.operands)):
+        init = op.operands[at]
+        if arguments[at].uses or (init.op is not None and init.op.name == "tensor.empty"):
+            continue
+        type, view = init.type, Structured(op)
+        if (
+            isinstance(type, TensorType)
+            and type.encoding is None
+            and at >= view.input_count
+            and view.overwrites(at, assume_nonempty=True)
+        ):
+            rewriter.set_operand(op, at, empty(rewriter, sizes_of(rewriter, init), type.element))
+            changed = True
+    return changed

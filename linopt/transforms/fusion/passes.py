@@ -1,0 +1,106 @@
+"""The fusion flags. Each is a policy and a list of clean-ups over the same patterns."""
+
+from __future__ import annotations
+
+from linopt.dialects.linalg.structured import is_structured
+from linopt.ir.core import Operation
+from linopt.ir.opdef import OpDef
+from linopt.rewrite.greedy import Statistics, apply_patterns
+from linopt.rewrite.patterns import Pattern, Patterns
+from linopt.rewrite.rewriter import Rewriter
+from linopt.transforms.canonicalize.linalg.structured import DIALECT_PATTERNS, GENERIC_PATTERNS
+from linopt.transforms.fusion import constants, operands
+from linopt.transforms.fusion.construction import fuse_pair
+from linopt.transforms.fusion.expansion import expansion_patterns
+from linopt.transforms.fusion.legality import Pair, pair_obstacle
+from linopt.transforms.fusion.policy import ALWAYS, PROFITABLE, UPSTREAM, Policy
+from linopt.transforms.fusion.reshape_order import expand_before_collapsing
+
+_GENERIC = "linalg.generic"
+
+
+def producer_fusion(policy: Policy) -> Pattern:
+    def fuse_producer_and_consumer(op: Operation, rewriter: Rewriter) -> bool:
+        for position, operand in enumerate(op.operands):
+            producer = operand.op
+            if producer is None or producer.name != _GENERIC or policy.objection(op, position):
+                continue
+            pair = Pair(op, position)
+            if pair_obstacle(pair, copy_asserts=policy.as_upstream) is None:
+                fuse_pair(rewriter, pair, as_upstream=policy.as_upstream)
+                return True
+        return False
+
+    return fuse_producer_and_consumer
+
+
+def _elementwise_patterns(policy: Policy) -> Patterns:
+    steps = [producer_fusion(policy), constants.fold_fill, constants.fold_scalar_or_splat]
+    if policy.as_upstream:
+        steps += [
+            operands.forget_unread_inits,
+            operands.prune_operands,
+            operands.remove_unused_cycles,
+        ]
+    else:
+        steps += [operands.prune_inputs, constants.bypass_unread_fill]
+    patterns = Patterns()
+    for step in steps:
+        patterns.add(step, _GENERIC)
+    return patterns
+
+
+def _index_and_reshape_cleanups(opdef: OpDef) -> list[Pattern]:
+    if opdef.name == "affine.apply":
+        from linopt.transforms.canonicalize.affine import PATTERNS
+
+        return PATTERNS(opdef)
+    if opdef.name in ("tensor.expand_shape", "tensor.collapse_shape"):
+        from linopt.transforms.canonicalize.tensor import PATTERNS as TENSOR_PATTERNS
+
+        return list(TENSOR_PATTERNS(opdef))
+    return []
+
+
+def _fuse(root: Operation, policy: Policy) -> Statistics:
+    patterns = _elementwise_patterns(policy)
+    patterns.include(expansion_patterns(policy.moves_reshape, generics_only=not policy.as_upstream))
+    patterns.add(expand_before_collapsing, "tensor.expand_shape")
+    patterns.include(GENERIC_PATTERNS)
+    patterns.include(_index_and_reshape_cleanups)
+    patterns.include(DIALECT_PATTERNS)
+    patterns.add(constants.fold_constant_transpose, is_structured)
+    return apply_patterns(root, patterns, top_down=True)
+
+
+def fuse_profitably(root: Operation) -> Statistics:
+    return _fuse(root, PROFITABLE)
+
+
+def fuse_as_upstream(root: Operation) -> Statistics:
+    return _fuse(root, UPSTREAM)
+
+
+def run_pattern_group(
+    root: Operation,
+    *,
+    fuse_generic_ops: bool = False,
+    fuse_with_reshape_by_expansion: bool = False,
+    fuse_with_reshape_by_collapsing: bool = False,
+) -> Statistics:
+    """Like mlir-opt's test pass, this runs the first group that is chosen, on each function."""
+    if fuse_generic_ops:
+        patterns = _elementwise_patterns(ALWAYS)
+    elif fuse_with_reshape_by_expansion:
+        patterns = expansion_patterns(ALWAYS.moves_reshape)
+    elif fuse_with_reshape_by_collapsing:
+        from linopt.transforms.fusion.collapsing import collapsing_patterns
+
+        patterns = collapsing_patterns(ALWAYS.moves_reshape)
+    else:
+        return Statistics()
+    statistics = Statistics()
+    for function in [root] if root.name == "func.func" else root.body:
+        if function.name == "func.func":
+            statistics += apply_patterns(function, patterns)
+    return statistics

@@ -1,0 +1,153 @@
+"""Whether a legal fusion is worth doing. Each fusion flag is a policy."""
+
+from __future__ import annotations
+
+from linopt.dialects.linalg.structured import Structured
+from linopt.ir.core import Operation, Value
+from linopt.transforms.fusion.legality import Pair, obstacle
+
+_COSTLY_PREFIXES = (
+    "math.", "complex.", "arith.div", "arith.rem", "arith.ceildiv", "arith.floordiv",
+    "index.div", "index.rem", "index.ceildiv", "index.floordiv", "func.",
+)  # fmt: skip
+_MOST_RECOMPUTED_OPS = 4
+_CONDITIONALS = ("scf.if", "scf.index_switch")
+_PRODUCTS = ("arith.mulf", "arith.muli", "arith.andi", "complex.mul")
+
+
+def is_costly(op: Operation) -> bool:
+    """Whether a scalar op takes much longer than a load."""
+    return op.name.startswith(_COSTLY_PREFIXES) or bool(op.regions)
+
+
+def has_one_use(producer: Operation) -> bool:
+    results = producer.results
+    if len(results) == 1:
+        return results[0].has_one_use
+    return sum([count for result in results for count in result.uses.values()]) == 1
+
+
+class Policy:
+    """Fuses whatever is legal. A producer with other users is copied."""
+
+    as_upstream = True
+    """Whether to build the fused op as mlir-opt does, with its leftovers."""
+
+    def objection(self, consumer: Operation, position: int) -> str | None:
+        """Why a pair of generics is better left apart, or None."""
+        return None
+
+    def reason(self, consumer: Operation, position: int) -> str | None:
+        """Why the op that makes this operand is not fused into `consumer`, or None if it is."""
+        return obstacle(consumer, position, copy_asserts=self.as_upstream) or self.objection(
+            consumer, position
+        )
+
+    def moves_reshape(self, produced: Value, consumer: Operation) -> bool:
+        """Whether to fuse across this edge, one end of which is a reshape."""
+        return True
+
+
+class _Upstream(Policy):
+    def objection(self, consumer: Operation, position: int) -> str | None:
+        producer = consumer.operands[position].op
+        return None if producer and has_one_use(producer) else "the producer has other uses"
+
+    def moves_reshape(self, produced: Value, consumer: Operation) -> bool:
+        return produced.op is not None and has_one_use(produced.op)
+
+
+class _Profitable(_Upstream):
+    as_upstream = False
+
+    def objection(self, consumer: Operation, position: int) -> str | None:
+        producer = consumer.operands[position].op
+        assert producer is not None
+        if not has_one_use(producer) and not _feeds_only(Pair(consumer, position)):
+            return "the producer has other uses, so it would be computed twice"
+        if not _runs_as_often(producer, consumer):
+            return "the consumer is in a loop or block that the producer is outside of"
+        pair = Pair(consumer, position)
+        is_reread = _is_reread(pair.consumer, position)
+        if not pair.consumer.is_parallel and (is_reread or is_contraction(pair.consumer)):
+            if pair.producer.body.first is not pair.producer.body.last:
+                return "the consumer is a contraction, which would repeat the producer's arithmetic"
+            if not all(map_.is_identity for map_ in pair.producer.maps):
+                return "the consumer is a contraction, which would lose its memory layout"
+        if is_reread:
+            work = [op for op in pair.producer.body if op.operands and op.results]
+            if costly := next(filter(is_costly, work), None):
+                return f"the producer's {costly.name} would be recomputed under a broadcast"
+            if len(work) > _MOST_RECOMPUTED_OPS:
+                return f"the producer's {len(work)} ops would be recomputed under a broadcast"
+        return None
+
+    def moves_reshape(self, produced: Value, consumer: Operation) -> bool:
+        producer = produced.op
+        return (
+            producer is not None
+            and produced.has_one_use
+            and _runs_as_often(producer, consumer)
+            and not any(
+                op.name == "linalg.generic" and is_contraction(Structured(op))
+                for op in (producer, consumer)
+            )
+        )
+
+
+def _feeds_only(pair: Pair) -> bool:
+    """Whether every use of the producer is an input that reads its current iteration."""
+    producer, consumer = pair.producer, pair.consumer
+    if any(user is not consumer.op for result in producer.op.results for user in result.uses):
+        return False
+    return all(
+        position < consumer.input_count
+        and (written := producer.init_maps[operand.index]).is_permutation
+        and pair.moved(written) is consumer.maps[position]
+        for position, operand in enumerate(consumer.op.operands)
+        if operand.op is producer.op
+    )
+
+
+def _runs_as_often(producer: Operation, consumer: Operation) -> bool:
+    """Whether the consumer runs at most once for each run of the producer."""
+    op: Operation | None = consumer
+    while op is not None and op.block is not producer.block:
+        op = op.parent
+        if op is not None and op.name not in _CONDITIONALS:
+            return False
+    return op is not None
+
+
+def _is_reread(op: Structured, position: int) -> bool:
+    """Whether the op may read an element of this operand more than once."""
+    map_ = op.maps[position]
+    if map_.is_permutation:
+        return False
+    sizes = enumerate(op.known_loop_sizes())
+    return any(size != 1 and loop not in map_.dim_positions for loop, size in sizes)
+
+
+def is_contraction(op: Structured) -> bool:
+    """Whether the op accumulates the products of two inputs, as matmuls and convolutions do."""
+    if op.is_parallel or op.input_count < 2 or len(op.yielded) != 1:
+        return False
+    total = op.yielded[0].op
+    for term in total.operands if total is not None else ():
+        if term.op is not None and term.op.name in _PRODUCTS:
+            factors = set(map(_behind_casts, term.op.operands))
+            return len(factors) == 2 and factors <= set(op.body.args[: op.input_count])
+    return False
+
+
+def _behind_casts(value: Value) -> Value:
+    while value.op is not None and len(value.op.operands) == 1:
+        if value.op.operands[0].type is value.type:
+            break
+        value = value.op.operands[0]
+    return value
+
+
+ALWAYS = Policy()
+UPSTREAM = _Upstream()
+PROFITABLE = _Profitable()
