@@ -1,3 +1,18 @@
-"""An mlir-opt-style transformer for MLIR's linalg dialect."""
+"""An mlir-opt-style transformer for MLIR's linalg dialect. See docs/python-api.md."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from linopt.api import *  # noqa: F403
+else:
+
+    def __getattr__(name):
+        """Load the API on first use, so that a command imports only what it runs."""
+        if name not in _API:
+            raise AttributeError(f"module 'linopt' has no attribute '{name}'")
+        return getattr(import_module("linopt.api"), name)
+
+    _API = __all__ = ["Module", "parse", "parse_file"]

@@ -21,7 +21,10 @@ class Option:
 
 
 class PassInfo:
-    """`function` may be "module:name", relative to `linopt.transforms`."""
+    """`function` may be "module:name", relative to `linopt.transforms`.
+
+    A pass with `whole_module` cannot be nested under a function in a pipeline.
+    """
 
     def __init__(
         self,
@@ -29,11 +32,14 @@ class PassInfo:
         summary: str,
         function: PassFunction | str,
         options: Mapping[str, Option] = {},
+        *,
+        whole_module: bool = False,
     ) -> None:
         self.name = name
         self.summary = summary
         self.function = function
         self.options = options
+        self.whole_module = whole_module
 
     def load(self) -> PassFunction:
         if not isinstance(self.function, str):
@@ -84,7 +90,12 @@ _BUILTIN = [
         },
     ),
     PassInfo("cse", "Eliminate common subexpressions", "cse:eliminate_common_subexpressions"),
-    PassInfo("symbol-dce", "Erase unused private symbols", "symbol_dce:erase_dead_symbols"),
+    PassInfo(
+        "symbol-dce",
+        "Erase unused private symbols",
+        "symbol_dce:erase_dead_symbols",
+        whole_module=True,
+    ),
     PassInfo(
         "linalg-generalize-named-ops",
         "Turn named ops into linalg.generic",
@@ -115,6 +126,7 @@ _BUILTIN = [
         "convert-linalg-to-std",
         "Lower linalg ops on buffers to library calls",
         "library_calls:convert_linalg_to_library_calls",
+        whole_module=True,
     ),
 ]
 

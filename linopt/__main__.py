@@ -1,0 +1,5 @@
+"""`python -m linopt`."""
+
+from linopt.cli.opt import main
+
+main()

@@ -1,0 +1,72 @@
+"""Parse, transform and print a module."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+
+from linopt.ir.core import Operation
+from linopt.ir.interned import MAX_NESTING
+from linopt.ir.verifier import verify
+from linopt.passes.manager import Instrumentation, PassManager
+from linopt.passes.pipeline import parse_pipeline
+from linopt.syntax.parser import Metadata, parse_source
+from linopt.syntax.source import Source
+from linopt.syntax.writer import PrintOptions, print_chunks, print_text
+
+_RECURSION_LIMIT = 1000 + 40 * MAX_NESTING
+"""Enough frames for the deepest regions that hold the deepest attributes."""
+
+
+class Module:
+    """A verified `builtin.module`, which is `op`, and the file's resources for other dialects."""
+
+    def __init__(self, op: Operation, metadata: Metadata | None = None) -> None:
+        self.op = op
+        self.metadata = metadata or {}
+
+    @classmethod
+    def from_source(cls, source: Source) -> Module:
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
+        module = cls(*parse_source(source))
+        module.verify()
+        return module
+
+    def verify(self) -> None:
+        """Raise a `LinoptError` if the IR is invalid. Call this after editing it by hand."""
+        verify(self.op)
+
+    def run(self, pipeline: str, instruments: Sequence[Instrumentation] = ()) -> Module:
+        """Run passes in place, such as "cse,canonicalize{top-down=false}". Returns the module."""
+        PassManager(parse_pipeline(pipeline), instruments).run(self.op)
+        return self
+
+    def walk(self, name: str | None = None) -> list[Operation]:
+        """Every op, parents first; or only those with this name."""
+        return [op for op in self.op.walk() if name is None or op.name == name]
+
+    def clone(self) -> Module:
+        return Module(self.op.clone(), self.metadata)
+
+    def text(self, options: PrintOptions | None = None) -> str:
+        return print_text(self.op, options, self.metadata)
+
+    def chunks(self, options: PrintOptions | None = None) -> Iterator[bytes | memoryview]:
+        """The text as UTF-8 pieces for `file.writelines`, without copying weights."""
+        return print_chunks(self.op, options, self.metadata)
+
+    def __str__(self) -> str:
+        return self.text()
+
+
+def parse(text: str | bytes, name: str = "<string>") -> Module:
+    """Parse and verify MLIR text. `name` is the file name that errors show."""
+    data = text.encode("utf-8", "surrogateescape") if isinstance(text, str) else text
+    return Module.from_source(Source(name, data))
+
+
+def parse_file(path: str | os.PathLike[str]) -> Module:
+    """Parse and verify a file. It is read into memory, so it may be overwritten afterwards."""
+    with open(path, "rb") as file:
+        return parse(file.read(), os.fspath(path))

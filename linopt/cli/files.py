@@ -1,0 +1,86 @@
+"""Reads input without copying it, and writes output whole or not at all."""
+
+from __future__ import annotations
+
+import mmap
+import os
+import stat
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import BinaryIO
+
+from linopt.diagnostics import LinoptError
+
+STANDARD_STREAM = "-"
+_LARGEST_COPY = 1 << 22
+
+
+def read_input(path: str) -> bytes | mmap.mmap:
+    """The bytes of a file or of stdin. Large ones are mapped, so they take no private memory."""
+    try:
+        if path == STANDARD_STREAM:
+            return _contents(sys.stdin.buffer)
+        with open(path, "rb") as file:
+            return _contents(file)
+    except OSError as error:
+        raise LinoptError(f"cannot open input file '{path}': {error.strerror}") from None
+
+
+def _contents(file: BinaryIO) -> bytes | mmap.mmap:
+    head = file.read(_LARGEST_COPY)
+    if len(head) < _LARGEST_COPY:
+        return head
+    if stat.S_ISREG(os.fstat(file.fileno()).st_mode) and file.tell() == len(head):
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+
+    import shutil
+    import tempfile
+
+    with tempfile.TemporaryFile() as spool:
+        spool.write(head)
+        shutil.copyfileobj(file, spool, 1 << 20)
+        spool.flush()
+        return mmap.mmap(spool.fileno(), 0, access=mmap.ACCESS_READ)
+
+
+class Discard(Exception):
+    """Raise this inside `open_output` to leave the file as it was."""
+
+
+@contextmanager
+def open_output(path: str) -> Iterator[BinaryIO]:
+    """A stream to `path`. A regular file is replaced only once the block ends without an error."""
+    with suppress(Discard):
+        if path == STANDARD_STREAM or path == "/dev/stdout":
+            yield sys.stdout.buffer
+        elif os.path.exists(path) and not os.path.isfile(path):
+            with _create(path, "wb", path) as device:
+                yield device
+        else:
+            yield from _replace(path)
+
+
+def _replace(path: str) -> Iterator[BinaryIO]:
+    target = os.path.realpath(path)
+    exists = os.path.exists(target)
+    if exists and not os.access(target, os.W_OK):
+        raise LinoptError(f"cannot open output file '{path}': Permission denied")
+    scratch = os.path.join(os.path.dirname(target), f".linopt-{os.urandom(8).hex()}")
+    try:
+        with _create(scratch, "xb", path) as file:
+            if exists:
+                os.chmod(scratch, stat.S_IMODE(os.stat(target).st_mode))
+            yield file
+        os.replace(scratch, target)
+    finally:
+        with suppress(FileNotFoundError, NotADirectoryError):
+            os.unlink(scratch)
+
+
+def _create(path: str, mode: str, shown: str) -> BinaryIO:
+    try:
+        file: BinaryIO = open(path, mode)  # type: ignore[assignment]  # noqa: SIM115
+    except OSError as error:
+        raise LinoptError(f"cannot open output file '{shown}': {error.strerror}") from None
+    return file

@@ -1,0 +1,94 @@
+"""The `linopt` command: its flags. `job` does the work."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from linopt import __version__
+from linopt.cli.arguments import PASS_OPTION, OptCommand, write_passes
+from linopt.cli.job import Job
+from linopt.cli.progress import Progress
+from linopt.cli.settings import Settings
+from linopt.cli.split import DEFAULT_MARKER
+from linopt.ir.registry import DIALECTS
+
+_COUNT = click.IntRange(min=0)
+
+
+def _flag(name: str, summary: str, **settings: Any) -> click.Option:
+    return click.Option([name], is_flag=True, help=summary, **settings)
+
+
+def _option(name: str, metavar: str, summary: str, **settings: Any) -> click.Option:
+    return click.Option(name.split(), metavar=metavar, help=summary, **settings)
+
+
+def _optional_value(
+    name: str, metavar: str, implied: str, summary: str, **settings: Any
+) -> click.Option:
+    """An option whose value is `implied` unless one follows an `=`."""
+    return _option(name, f"[={metavar}]", summary, is_flag=False, flag_value=implied, **settings)
+
+
+_PARAMETERS: list[click.Parameter] = [
+    click.Argument(["input"], default="-"),
+    click.Option([PASS_OPTION, "passes"], multiple=True, hidden=True),
+    _option("-o output", "FILE", "Write to FILE, whole or not at all.", default="-"),
+    _option("--pass-pipeline", "TEXT", "Run a pipeline: 'builtin.module(func.func(cse))'."),
+    _flag("--dump-pass-pipeline", "Print the pipeline to stderr first."),
+    _optional_value(
+        "--split-input-file", "MARKER", DEFAULT_MARKER, "Process each '// -----' part on its own."
+    ),
+    _option("--output-split-marker", "TEXT", "Put TEXT between parts.", default=DEFAULT_MARKER),
+    _optional_value(
+        "--verify-diagnostics",
+        "only-expected",
+        "all",
+        "Check errors against the input's expected-* comments.",
+        type=click.Choice(["all", "only-expected"]),
+    ),
+    _flag("--verify-each/--no-verify-each", "Verify after each pass (the default).", default=True),
+    _flag("--mlir-print-op-generic", "Print ops in generic form."),
+    _flag("--mlir-print-local-scope", "Print without aliases or resources."),
+    _flag("--mlir-print-debuginfo", "Print locations."),
+    _option("--mlir-elide-elementsattrs-if-larger", "N", "Elide above N elements.", type=_COUNT),
+    _option("--mlir-elide-resource-strings-if-larger", "N", "Elide above N chars.", type=_COUNT),
+    _option("--mlir-print-ir-before", "PASS,...", "Dump the IR before a pass.", multiple=True),
+    _option("--mlir-print-ir-after", "PASS,...", "Dump the IR after a pass.", multiple=True),
+    _flag("--mlir-print-ir-before-all", "Dump the IR before each pass."),
+    _flag("--mlir-print-ir-after-all", "Dump the IR after each pass."),
+    _flag("--mlir-print-ir-after-change", "Limit dumps to passes that changed the IR."),
+    _flag("--mlir-print-ir-after-failure", "Dump the IR only after a pass that failed."),
+    _flag("--mlir-print-ir-module-scope", "Dump the whole module for a nested pass."),
+    _flag("--mlir-timing", "Report the time of each stage."),
+    _flag("--mlir-pass-statistics", "Report what each pass did."),
+    _flag("--allow-unregistered-dialect", "Accepted; other dialects always pass through."),
+    _flag("--mlir-disable-threading", "Accepted; linopt has one thread."),
+    _flag("--list-passes", "List the passes and exit."),
+    _flag("--show-dialects", "List the dialects and exit."),
+    _flag("--version", "Show the version and exit."),
+]
+
+
+@click.command(
+    cls=OptCommand, params=_PARAMETERS, context_settings={"help_option_names": ["-h", "--help"]}
+)
+def command(*, list_passes: bool, show_dialects: bool, version: bool, **settings: Any) -> int:
+    """Read MLIR from INPUT or stdin, run passes in the order given, and print the result.
+
+    Flags take one dash or two. Give a pass options as --PASS='NAME=VALUE NAME=VALUE'.
+    """
+    if version:
+        print(f"linopt {__version__}")
+    elif show_dialects:
+        print(f"Available Dialects: {','.join(DIALECTS)}")
+    elif list_passes:
+        formatter = click.HelpFormatter(width=100)
+        write_passes(formatter)
+        print(formatter.getvalue(), end="")
+    else:
+        with Progress("linopt") as progress:
+            return Job(Settings(**settings), progress).run()
+    return 0

@@ -1,0 +1,109 @@
+"""One run of `linopt`: read, split, transform, print and report."""
+
+from __future__ import annotations
+
+import gc
+import os
+from contextlib import nullcontext
+from mmap import mmap
+from typing import TYPE_CHECKING, BinaryIO
+
+from linopt.api.module import Module
+from linopt.cli.files import STANDARD_STREAM, Discard, open_output, read_input
+from linopt.cli.instruments import requested_instruments
+from linopt.cli.progress import Progress
+from linopt.cli.settings import Settings
+from linopt.cli.split import split_input
+from linopt.diagnostics import Diagnostic, LinoptError
+from linopt.ir.core import Operation
+from linopt.passes.manager import Instrumentation, PassManager
+from linopt.passes.pipeline import Step
+from linopt.syntax.source import Source
+
+if TYPE_CHECKING:
+    from linopt.cli.expectations import Expectations
+    from linopt.passes.reports import Timing
+
+_COLLECT_AFTER = 5_000_000
+"""Allocations since the last collection that make one between two parts worth its time."""
+
+
+class Job(Instrumentation):
+    def __init__(self, settings: Settings, progress: Progress) -> None:
+        self.settings = settings
+        self.progress = progress
+        self.name = "<stdin>" if settings.input == STANDARD_STREAM else settings.input
+        self.failed = False
+        self.expectations: Expectations | None = None
+        self.timing: Timing | None = None
+        pipeline = settings.pipeline()
+        instruments = [self, *requested_instruments(settings, pipeline, progress.write)]
+        if settings.mlir_timing:
+            from linopt.passes import reports
+
+            self.timing = reports.Timing(pipeline)
+            instruments.append(self.timing)
+        self.manager = PassManager(pipeline, instruments, verify_each=settings.verify_each)
+
+    def run(self) -> int:
+        """The exit status."""
+        settings = self.settings
+        if settings.dump_pass_pipeline:
+            self.progress.write(f"{self.manager.pipeline}\n")
+        data = read_input(settings.input)
+        if settings.verify_diagnostics:
+            from linopt.cli.expectations import Expectations
+
+            only_expected = settings.verify_diagnostics == "only-expected"
+            text = str(data, "utf-8", "replace")
+            self.expectations = Expectations(self.name, text, only_expected=only_expected)
+        with open_output(settings.output) as output:
+            self._process_parts(data, output)
+            for unmet in self.expectations.unmet() if self.expectations else ():
+                self._show(unmet)
+            if self.timing:
+                self.progress.write(self.timing.report())
+            if self.failed:
+                raise Discard
+        return int(self.failed)
+
+    def before_pass(self, step: Step, op: Operation) -> None:
+        self.progress.activity = f"running {step.name}"
+
+    def _process_parts(self, data: bytes | mmap, output: BinaryIO) -> None:
+        parts = [(0, len(data), 1)]
+        if marker := self.settings.split_input_file:
+            parts = list(split_input(self.name, data, os.fsencode(marker), self._show))
+        for number, part in enumerate(parts):
+            if number:
+                output.write(os.fsencode(self.settings.output_split_marker) + b"\n")
+                if gc.get_count()[0] > _COLLECT_AFTER:
+                    gc.collect()
+            try:
+                self._enter("Parser", "parsing")
+                self._process(Source(self.name, data, *part), output)
+            except LinoptError as error:
+                self._report(error.diagnostic)
+
+    def _process(self, source: Source, output: BinaryIO) -> None:
+        module = Module.from_source(source)
+        self._enter("Rest", "running passes")
+        self.manager.run(module.op)
+        self._enter("Output", "printing")
+        with self.progress.hidden() if output.isatty() else nullcontext():
+            output.writelines(module.chunks(self.settings.print_options()))
+            output.write(b"\n")
+            output.flush()
+
+    def _enter(self, stage: str, activity: str) -> None:
+        self.progress.activity = activity
+        if self.timing:
+            self.timing.enter(stage)
+
+    def _report(self, diagnostic: Diagnostic) -> None:
+        for shown in self.expectations.check(diagnostic) if self.expectations else [diagnostic]:
+            self._show(shown)
+
+    def _show(self, diagnostic: Diagnostic) -> None:
+        self.failed |= diagnostic.severity == "error"
+        self.progress.write(str(diagnostic))

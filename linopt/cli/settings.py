@@ -1,0 +1,53 @@
+"""What the `linopt` command was asked to do."""
+
+from __future__ import annotations
+
+from types import SimpleNamespace
+
+from linopt.diagnostics import LinoptError
+from linopt.passes.pipeline import Pipeline, Step, parse_pipeline
+from linopt.syntax.writer import PrintOptions
+
+
+class Settings(SimpleNamespace):
+    """One field for each parameter in `cli.flags`."""
+
+    input: str
+    output: str
+    passes: tuple[str, ...]
+    pass_pipeline: str | None
+    split_input_file: str | None
+    output_split_marker: str
+    verify_diagnostics: str | None
+    verify_each: bool
+    dump_pass_pipeline: bool
+    mlir_print_op_generic: bool
+    mlir_print_local_scope: bool
+    mlir_print_debuginfo: bool
+    mlir_elide_elementsattrs_if_larger: int | None
+    mlir_elide_resource_strings_if_larger: int | None
+    mlir_print_ir_before: tuple[str, ...]
+    mlir_print_ir_after: tuple[str, ...]
+    mlir_print_ir_before_all: bool
+    mlir_print_ir_after_all: bool
+    mlir_print_ir_after_change: bool
+    mlir_print_ir_after_failure: bool
+    mlir_print_ir_module_scope: bool
+    mlir_timing: bool
+    mlir_pass_statistics: bool
+
+    def pipeline(self) -> Pipeline:
+        if self.pass_pipeline is None:
+            return Pipeline(Step(*flag.split("=", 1)) for flag in self.passes)
+        if self.passes:
+            raise LinoptError("'--pass-pipeline' option can't be used with individual pass options")
+        return parse_pipeline(self.pass_pipeline, require_anchor=True)
+
+    def print_options(self) -> PrintOptions:
+        return PrintOptions(
+            generic=self.mlir_print_op_generic,
+            local_scope=self.mlir_print_local_scope,
+            debug_info=self.mlir_print_debuginfo,
+            elide_elements_above=self.mlir_elide_elementsattrs_if_larger,
+            elide_resources_above=self.mlir_elide_resource_strings_if_larger,
+        )

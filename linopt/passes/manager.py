@@ -1,0 +1,103 @@
+"""Runs a pipeline, verifying after each pass."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from linopt.diagnostics import LinoptError
+from linopt.ir.core import Operation
+from linopt.ir.opdef import Trait
+from linopt.ir.verifier import verify
+from linopt.passes.pipeline import ANY_OP, Pipeline, Step
+
+
+class Instrumentation:
+    """Watches a pipeline run. Override any hook; one that raises `LinoptError` stops the run.
+
+    `root` is the module, and `op` what a pass runs on: the module, or a function in it.
+    The `after_` hooks run in reverse order, once the IR has been verified.
+    """
+
+    def before_pipeline(self, root: Operation) -> None:
+        pass
+
+    def before_pass(self, step: Step, op: Operation) -> None:
+        pass
+
+    def after_pass(self, step: Step, op: Operation, statistics: Mapping[str, int]) -> None:
+        pass
+
+    def after_failure(self, step: Step, op: Operation) -> None:
+        """The pass raised an error or left invalid IR."""
+
+    def after_pipeline(self, root: Operation) -> None:
+        pass
+
+
+class PassManager:
+    """Without `verify_each`, the IR is verified once, after the last pass."""
+
+    def __init__(
+        self,
+        pipeline: Pipeline,
+        instruments: Sequence[Instrumentation] = (),
+        *,
+        verify_each: bool = True,
+    ) -> None:
+        self.pipeline = pipeline
+        self.instruments = instruments
+        self.verify_each = verify_each
+
+    def run(self, root: Operation) -> None:
+        anchor = self.pipeline.anchor
+        if anchor not in (root.name, ANY_OP):
+            raise root.plain_error(f"can't run '{anchor}' pass manager on '{root.name}' op")
+        for instrument in self.instruments:
+            instrument.before_pipeline(root)
+        self._run_pipeline(self.pipeline, root)
+        if self.pipeline.items and not self.verify_each:
+            verify(root)
+        for instrument in reversed(self.instruments):
+            instrument.after_pipeline(root)
+
+    def _run_pipeline(self, pipeline: Pipeline, op: Operation) -> None:
+        for item in pipeline.items:
+            if isinstance(item, Step):
+                self._run_pass(item, op)
+                continue
+            children = [x for region in op.regions for block in region.blocks for x in block]
+            for child in children:
+                if child.name == item.anchor or (item.anchor == ANY_OP and _suits(item, child)):
+                    self._run_pipeline(item, child)
+
+    def _run_pass(self, step: Step, op: Operation) -> None:
+        if not op.has(Trait.ISOLATED):
+            raise op.error("trying to schedule a pass on an operation not marked as isolated")
+        if step.info.whole_module and not op.has(Trait.SYMBOL_TABLE):
+            raise op.error(f"cannot be given to '{step.name}', which runs on a whole module")
+        function = step.info.load()
+        for instrument in self.instruments:
+            instrument.before_pass(step, op)
+        try:
+            statistics = function(op, **step.keywords())
+            if self.verify_each:
+                _verify_output(step, op)
+        except LinoptError:
+            for instrument in reversed(self.instruments):
+                instrument.after_failure(step, op)
+            raise
+        for instrument in reversed(self.instruments):
+            instrument.after_pass(step, op, statistics or {})
+
+
+def _suits(pipeline: Pipeline, op: Operation) -> bool:
+    """Whether an `any(...)` pipeline runs on `op`."""
+    needs_module = any(isinstance(x, Step) and x.info.whole_module for x in pipeline.items)
+    return op.has(Trait.SYMBOL_TABLE if needs_module else Trait.ISOLATED)
+
+
+def _verify_output(step: Step, op: Operation) -> None:
+    try:
+        verify(op)
+    except LinoptError as error:
+        raise error.note(f"the pass '{step.name}' left the IR invalid") from None
