@@ -11,8 +11,9 @@ else:
 
     def __getattr__(name):
         """Load the API on first use, so that a command imports only what it runs."""
-        if name not in _API:
-            raise AttributeError(f"module 'linopt' has no attribute '{name}'")
-        return getattr(import_module("linopt.api"), name)
-
-    _API = __all__ = ["Module", "parse", "parse_file"]
+        # `from linopt import grammar` asks here first, while the API may be half imported.
+        if name != "grammar":
+            api = import_module("linopt.api")
+            if name == "__all__" or name in api.__all__:
+                return getattr(api, name)
+        raise AttributeError(f"module 'linopt' has no attribute '{name}'")

@@ -1,5 +1,24 @@
 """The Python API. `linopt` re-exports these names."""
 
-from linopt.api.module import Module, parse, parse_file
+from linopt.api.extension import register_pass, register_pattern
+from linopt.api.module import Module, parse, parse_attribute, parse_file, parse_type
+from linopt.diagnostics import LinoptError
+from linopt.ir.builder import Builder
+from linopt.ir.core import Block, Operation, Region, Value
+from linopt.ir.interned import Attribute
+from linopt.ir.opdef import Effect, OpDef, Trait
+from linopt.ir.registry import register_op
+from linopt.ir.types import Type
+from linopt.passes.manager import Instrumentation
+from linopt.passes.registry import Option
+from linopt.rewrite.greedy import apply_patterns
+from linopt.rewrite.patterns import Patterns
+from linopt.rewrite.rewriter import Rewriter
+from linopt.syntax.writer import PrintOptions
 
-__all__ = ["Module", "parse", "parse_file"]
+__all__ = [
+    "Attribute", "Block", "Builder", "Effect", "Instrumentation", "LinoptError", "Module", "OpDef",
+    "Operation", "Option", "Patterns", "PrintOptions", "Region", "Rewriter", "Trait", "Type",
+    "Value", "apply_patterns", "parse", "parse_attribute", "parse_file", "parse_type",
+    "register_op", "register_pass", "register_pattern",
+]  # fmt: skip

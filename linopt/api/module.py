@@ -6,8 +6,11 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 
+from linopt.diagnostics import LinoptError
+from linopt.ir.attributes import ArrayAttr
 from linopt.ir.core import Operation
-from linopt.ir.interned import MAX_NESTING
+from linopt.ir.interned import MAX_NESTING, Attribute
+from linopt.ir.types import Type
 from linopt.ir.verifier import verify
 from linopt.passes.manager import Instrumentation, PassManager
 from linopt.passes.pipeline import parse_pipeline
@@ -70,3 +73,21 @@ def parse_file(path: str | os.PathLike[str]) -> Module:
     """Parse and verify a file. It is read into memory, so it may be overwritten afterwards."""
     with open(path, "rb") as file:
         return parse(file.read(), os.fspath(path))
+
+
+def parse_attribute(text: str) -> Attribute:
+    """An attribute from its text, such as `dense<1.0> : tensor<4xf32>`."""
+    holder = f'"linopt.holder"() {{value = [\n{text}\n]}} : () -> ()'
+    module = Module.from_source(Source("<string>", holder.encode(), first_line=0))
+    items = module.op.body.terminator.attr("value", ArrayAttr).items
+    if len(items) != 1:
+        raise LinoptError(f"expected one attribute, but found {len(items)}")
+    return items[0]
+
+
+def parse_type(text: str) -> Type:
+    """A type from its text, such as `tensor<?x4xf32>`."""
+    found = parse_attribute(text)
+    if not isinstance(found, Type):
+        raise LinoptError(f"expected a type, but found '{found}'")
+    return found

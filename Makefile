@@ -1,0 +1,45 @@
+# Every target makes and uses its own virtual environment. Name another with `make VENV=path`.
+PYTHON ?= python3
+VENV ?= .venv
+SHARED ?= ../shared
+
+BIN := $(abspath $(VENV))/bin
+INSTALLED := $(VENV)/.linopt-installed
+export PATH := $(BIN):$(PATH)
+unexport PYTHONDONTWRITEBYTECODE
+
+.DEFAULT_GOAL := help
+.PHONY: help install test lint format docs conformance bench
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' Makefile
+
+install: $(INSTALLED) ## Install linopt, editable, and the development tools in .venv
+
+$(INSTALLED): pyproject.toml
+	test -x "$(BIN)/python" || $(PYTHON) -m venv "$(VENV)"
+	"$(BIN)/python" -m pip install --quiet --editable '.[dev]'
+	touch "$@"
+
+test: install ## Run the lit and pytest suites
+	"$(BIN)/lit" --succinct --verbose tests/lit
+	"$(BIN)/pytest" --quiet
+
+lint: install ## Check style, types and import layers
+	"$(BIN)/ruff" check
+	"$(BIN)/ruff" format --check
+	"$(BIN)/mypy" --strict
+	"$(BIN)/lint-imports" --no-cache
+
+format: install ## Format the Python sources
+	"$(BIN)/ruff" check --select I --fix
+	"$(BIN)/ruff" format
+
+docs: install ## Regenerate docs/ops.md from the op registry
+	"$(BIN)/python" tests/unit/ops_page.py > docs/ops.md
+
+conformance: install ## Compare with mlir-opt 22 (needs LLVM 22 and ../shared)
+	@SHARED="$(SHARED)" sh tests/conformance/run.sh
+
+bench: install ## Time linopt beside mlir-opt and xdsl-opt
+	"$(BIN)/python" tests/benchmarks/run.py
