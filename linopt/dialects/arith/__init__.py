@@ -260,5 +260,6 @@ DIALECT = Dialect(
         ),
     ],
     enums=[FASTMATH, OVERFLOW],
+    folders="linopt.dialects.arith.folders",
     materialize=_materialize,
 )

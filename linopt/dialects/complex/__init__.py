@@ -130,5 +130,6 @@ DIALECT = Dialect(
             verify=_verify_bitcast,
         ),
     ],
+    folders="linopt.dialects.complex.folders",
     materialize=_materialize,
 )

@@ -91,5 +91,6 @@ DIALECT = Dialect(
         ),
     ],
     enums=[PREDICATE],
+    folders="linopt.dialects.index.folders",
     materialize=_materialize,
 )

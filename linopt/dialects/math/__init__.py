@@ -53,4 +53,5 @@ DIALECT = Dialect(
             verify=verify_power,
         ),
     ],
+    folders="linopt.dialects.math.folders",
 )

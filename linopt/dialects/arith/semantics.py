@@ -1,0 +1,72 @@
+"""The value of an arith op on constants. Loaded only when such an op is met."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from linopt.dialects.arith import FLOAT_PREDICATES, INTEGER_PREDICATES, floats, integers
+from linopt.dialects.scalar_evaluation import Kernel, evaluate
+from linopt.ir.attributes import TRUE
+from linopt.ir.core import Operation
+from linopt.ir.elements import DenseAttr
+from linopt.ir.interned import Attribute
+from linopt.ir.types import FloatType, Type
+
+
+def _float_kernel(op: Operation, name: str, source: FloatType, target: Type) -> Kernel:
+    format = source.format
+    if name in floats.BINARY:
+        return partial(floats.BINARY[name], format)
+    if name == "negf":
+        return partial(floats.negate, format)
+    if name == "cmpf":
+        return partial(floats.compare, FLOAT_PREDICATES[op.integer("predicate")], format)
+    if isinstance(target, FloatType):
+        return partial(floats.convert_exactly, format, target.format)
+    return partial(floats.to_integer, format, target.width, name == "fptosi")
+
+
+def _integer_kernel(op: Operation, name: str, width: int, target: Type) -> Kernel:
+    if name == "ceildivsi":
+        # mlir-opt negates the operands, so it gives up on the least value.
+        divide, least = integers.BINARY[name], (1 << width) // 2
+        return lambda a, b: None if a and least in (a, b) else divide(width, a, b)
+    if name in integers.BINARY:
+        return partial(integers.BINARY[name], width)
+    if name == "cmpi":
+        return partial(integers.compare, INTEGER_PREDICATES[op.integer("predicate")], width)
+    number = partial(integers.signed, width=width) if name in _SIGNED_CASTS else int
+    if isinstance(target, FloatType):
+        return lambda bits: floats.rounded(target.format, number(bits))
+    return number
+
+
+_SIGNED_CASTS = ("extsi", "index_cast", "sitofp")
+
+
+def constant_result(op: Operation) -> Attribute | None:
+    name = op.name.partition(".")[2]
+    source, target = op.operands[0].type.element, op.result.type.element
+    if name == "bitcast":
+        return evaluate(op, int)
+    if isinstance(source, FloatType):
+        return evaluate(op, _float_kernel(op, name, source, target))
+    return evaluate(op, _integer_kernel(op, name, source.width, target))
+
+
+def extended_results(op: Operation) -> list[Attribute] | None:
+    width = op.result.type.element.width
+    whole = partial(integers.EXTENDED[op.name.partition(".")[2]], width)
+    low = evaluate(op, whole)
+    high = evaluate(op, lambda a, b: (whole(a, b) or 0) >> width, 1)
+    return None if low is None or high is None else [low, high]
+
+
+def selected_elements(op: Operation) -> Attribute | None:
+    condition, a, b = (operand.constant for operand in op.operands)
+    if not (
+        isinstance(condition, DenseAttr) and isinstance(a, DenseAttr) and isinstance(b, DenseAttr)
+    ):
+        return None
+    choices = zip(condition.elements(), a.elements(), b.elements())
+    return DenseAttr.of(a.type, [x if chosen is TRUE else y for chosen, x, y in choices])
