@@ -1,0 +1,62 @@
+"""Sizes, offsets and strides that are either numbers or SSA values."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from linopt.ir.attributes import IntegerAttr
+from linopt.ir.builder import Builder
+from linopt.ir.core import Value
+from linopt.ir.types import DYNAMIC, INDEX
+
+Size = int | Value
+
+
+def constant_int(size: Size) -> int | None:
+    if isinstance(size, int):
+        return size
+    constant = size.constant
+    return constant.value if isinstance(constant, IntegerAttr) else None
+
+
+def as_size(value: Size) -> Size:
+    """The number, if `value` is a constant that an attribute would not mistake for DYNAMIC."""
+    number = constant_int(value)
+    return value if number is None or number == DYNAMIC else number
+
+
+def same_sizes(first: Iterable[Size], second: Iterable[Size]) -> bool:
+    """Whether both lists hold the same constants and values."""
+    return list(map(as_size, first)) == list(map(as_size, second))
+
+
+def index_value(builder: Builder, size: Size) -> Value:
+    if isinstance(size, Value):
+        return size
+    return builder.value("arith.constant", [], INDEX, {"value": IntegerAttr(size, INDEX)})
+
+
+def mixed(static: Iterable[int], dynamic_values: Iterable[Value]) -> list[Size]:
+    """`static`, with the next value in place of each DYNAMIC."""
+    values = iter(dynamic_values)
+    return [next(values) if size == DYNAMIC else size for size in static]
+
+
+def split(sizes: Iterable[Size]) -> tuple[tuple[int, ...], list[Value]]:
+    """The inverse of `mixed`."""
+    sizes = list(sizes)
+    static = tuple([size if isinstance(size, int) else DYNAMIC for size in sizes])
+    return static, [size for size in sizes if isinstance(size, Value)]
+
+
+def dim_size(builder: Builder, shaped_value: Value, dim: int) -> Size:
+    """A static size, or else the folded `tensor.dim` or `memref.dim`."""
+    type = shaped_value.type
+    if not type.is_unranked and type.shape[dim] != DYNAMIC:
+        return type.shape[dim]
+    name = "memref.dim" if type.is_memref else "tensor.dim"
+    return builder.folded_value(name, [shaped_value, index_value(builder, dim)], INDEX)
+
+
+def sizes_of(builder: Builder, value: Value) -> list[Size]:
+    return [dim_size(builder, value, dim) for dim in range(value.type.rank)]

@@ -1,0 +1,248 @@
+"""The tensor dialect."""
+
+from __future__ import annotations
+
+from linopt.dialects.slices import SLICE_ATTRIBUTES, SLICE_OPERANDS
+from linopt.dialects.tensor import verify
+from linopt.ir.attributes import ArrayAttr
+from linopt.ir.builder import Builder
+from linopt.ir.constraints import (
+    ANY_TYPE,
+    ANY_TYPES,
+    I64_ARRAY,
+    I64_ATTR,
+    INDEX_TYPE,
+    INDICES,
+    INTEGER_OR_INDEX,
+    RANKED_TENSOR,
+    REASSOCIATION,
+    TENSOR,
+    UNIT_ATTR,
+    Constraint,
+    variadic,
+)
+from linopt.ir.core import Value
+from linopt.ir.interned import Attribute
+from linopt.ir.opdef import Effect, OpDef, Trait
+from linopt.ir.registry import Dialect
+from linopt.ir.types import FloatType, IntegerType, TensorType, Type
+from linopt.syntax.families import shaped
+from linopt.syntax.families import tensor as families
+from linopt.syntax.families.common import CAST
+
+_NUMERIC = Constraint(
+    "tensor of signless integer or unsigned integer or signed integer or floating-point values",
+    lambda type: type.is_tensor and isinstance(type.element, IntegerType | FloatType),
+)
+_WITH_DIMENSIONS = Constraint(
+    "non-0-ranked or unranked tensor",
+    lambda type: type.is_tensor and (type.is_unranked or type.rank > 0),
+)
+_STATIC = Constraint(
+    "statically shaped tensor of any type values", lambda type: type.is_tensor and type.is_static
+)
+_COORDINATES = Constraint(
+    "ranked tensor of signless integer or index values",
+    lambda type: isinstance(type, TensorType) and INTEGER_OR_INDEX.accepts(type.element),
+)
+_SHAPE = Constraint(
+    "1D tensor of signless integer or index values",
+    lambda type: _COORDINATES.accepts(type) and type.rank == 1,
+)
+_RANKED_RESULT = {"result": RANKED_TENSOR}
+_INSERTION = {"source": RANKED_TENSOR, "dest": RANKED_TENSOR, **SLICE_OPERANDS}
+
+
+def _materialize(builder: Builder, value: Attribute, type: Type) -> Value | None:
+    return builder.materialize(value, type, "complex" if isinstance(value, ArrayAttr) else "arith")
+
+
+_OPS = [
+    OpDef(
+        "tensor.bitcast",
+        CAST,
+        operands={"source": _NUMERIC},
+        results={"dest": _NUMERIC},
+        verify=verify.bitcast,
+    ),
+    OpDef(
+        "tensor.cast",
+        CAST,
+        operands={"source": TENSOR},
+        results={"dest": TENSOR},
+        verify=verify.cast,
+        result_names="cast",
+    ),
+    OpDef(
+        "tensor.collapse_shape",
+        shaped.COLLAPSE_SHAPE,
+        operands={"src": TENSOR},
+        results={"result": TENSOR},
+        attrs={"reassociation": REASSOCIATION},
+        verify=verify.collapse_shape,
+        result_names="collapsed",
+    ),
+    OpDef(
+        "tensor.concat",
+        families.CONCAT,
+        operands={"inputs": variadic(RANKED_TENSOR)},
+        results=_RANKED_RESULT,
+        attrs={"dim": I64_ATTR},
+        verify=verify.concat,
+        result_names="concat",
+    ),
+    OpDef(
+        "tensor.dim",
+        shaped.DIM,
+        operands={"source": _WITH_DIMENSIONS, "index": INDEX_TYPE},
+        results={"result": INDEX_TYPE},
+        result_names="dim",
+    ),
+    OpDef(
+        "tensor.empty",
+        shaped.ALLOCATE,
+        operands={"dynamicSizes": INDICES},
+        results=_RANKED_RESULT,
+        verify=verify.empty,
+    ),
+    OpDef(
+        "tensor.expand_shape",
+        shaped.EXPAND_SHAPE,
+        operands={"src": TENSOR, "output_shape": INDICES},
+        results={"result": TENSOR},
+        attrs={"reassociation": REASSOCIATION, "static_output_shape": I64_ARRAY},
+        verify=verify.expand_shape,
+        result_names="expanded",
+    ),
+    OpDef(
+        "tensor.extract",
+        shaped.LOAD,
+        operands={"tensor": RANKED_TENSOR, "indices": INDICES},
+        results={"result": ANY_TYPE},
+        traits=Trait.MAY_TRAP,
+        verify=verify.extract,
+        result_names="extracted",
+    ),
+    OpDef(
+        "tensor.extract_slice",
+        shaped.SLICE,
+        operands={"source": RANKED_TENSOR, **SLICE_OPERANDS},
+        results=_RANKED_RESULT,
+        attrs=SLICE_ATTRIBUTES,
+        verify=verify.extract_slice,
+        result_names="extracted_slice",
+    ),
+    OpDef(
+        "tensor.from_elements",
+        families.FROM_ELEMENTS,
+        operands={"elements": ANY_TYPES},
+        results={"result": _STATIC},
+        verify=verify.from_elements,
+        result_names="from_elements",
+    ),
+    OpDef(
+        "tensor.gather",
+        families.GATHER,
+        operands={"source": RANKED_TENSOR, "indices": _COORDINATES},
+        results=_RANKED_RESULT,
+        attrs={"gather_dims": I64_ARRAY, "unique": UNIT_ATTR},
+        traits=Trait.MAY_TRAP,
+        verify=verify.gather,
+        result_names="gather",
+    ),
+    OpDef(
+        "tensor.generate",
+        families.GENERATE,
+        operands={"dynamicExtents": INDICES},
+        results=_RANKED_RESULT,
+        regions=1,
+        traits=Trait.SINGLE_BLOCK | Trait.LOOP,
+        effects=Effect.NESTED,
+        implicit_terminator="tensor.yield",
+        verify_context=verify.generate,
+        verify_regions=verify.generate_body,
+        result_names="generated",
+    ),
+    OpDef(
+        "tensor.insert",
+        families.INSERT,
+        operands={"scalar": ANY_TYPE, "dest": RANKED_TENSOR, "indices": INDICES},
+        results=_RANKED_RESULT,
+        traits=Trait.MAY_TRAP,
+        verify=verify.insert,
+        result_names="inserted",
+    ),
+    OpDef(
+        "tensor.insert_slice",
+        families.INSERT_SLICE,
+        operands=_INSERTION,
+        results=_RANKED_RESULT,
+        attrs=SLICE_ATTRIBUTES,
+        verify=verify.insert_slice,
+        result_names="inserted_slice",
+    ),
+    OpDef(
+        "tensor.pad",
+        families.PAD,
+        operands={"source": RANKED_TENSOR, "low": INDICES, "high": INDICES},
+        results=_RANKED_RESULT,
+        attrs={"static_low": I64_ARRAY, "static_high": I64_ARRAY, "nofold": UNIT_ATTR},
+        regions=1,
+        traits=Trait.SINGLE_BLOCK | Trait.LOOP,
+        implicit_terminator="tensor.yield",
+        verify_context=verify.pad,
+        verify_regions=verify.pad_body,
+        result_names="padded",
+    ),
+    OpDef(
+        "tensor.parallel_insert_slice",
+        families.INSERT_SLICE,
+        operands=_INSERTION,
+        attrs=SLICE_ATTRIBUTES,
+        effects=Effect.WRITE,
+        verify=verify.insert_slice,
+        verify_context=verify.parallel_insert_parent,
+    ),
+    OpDef(
+        "tensor.rank",
+        shaped.ONE_OPERAND,
+        operands={"tensor": TENSOR},
+        results={"result": INDEX_TYPE},
+        result_names="rank",
+    ),
+    OpDef(
+        "tensor.reshape",
+        shaped.RESHAPE,
+        operands={"source": TENSOR, "shape": _SHAPE},
+        results={"result": TENSOR},
+        verify=verify.reshape,
+        result_names="reshape",
+    ),
+    OpDef(
+        "tensor.scatter",
+        families.SCATTER,
+        operands={"source": RANKED_TENSOR, "dest": RANKED_TENSOR, "indices": _COORDINATES},
+        results=_RANKED_RESULT,
+        attrs={"scatter_dims": I64_ARRAY, "unique": UNIT_ATTR},
+        traits=Trait.MAY_TRAP,
+        verify=verify.scatter,
+        result_names="scatter",
+    ),
+    OpDef(
+        "tensor.splat",
+        families.SPLAT,
+        operands={"input": ANY_TYPE, "dynamicSizes": INDICES},
+        results={"aggregate": RANKED_TENSOR},
+        verify=verify.splat,
+        result_names="splat",
+    ),
+    OpDef(
+        "tensor.yield",
+        shaped.ONE_OPERAND,
+        operands={"value": ANY_TYPE},
+        traits=Trait.TERMINATOR,
+        parents=["tensor.generate", "tensor.pad"],
+    ),
+]
+
+DIALECT = Dialect(_OPS, folders="linopt.dialects.tensor.folders", materialize=_materialize)

@@ -1,0 +1,174 @@
+"""Creates tensor ops from mixed sizes, and reads those back."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from linopt.dialects.reassociation import Groups, collapsed_shape, reassociation_attr
+from linopt.dialects.sizes import Size, index_value, mixed, sizes_of, split
+from linopt.dialects.slices import create_slice_op
+from linopt.dialects.slices import slice_parts as slice_parts
+from linopt.ir.attributes import UNIT, DenseArray
+from linopt.ir.builder import Builder
+from linopt.ir.core import Block, Operation, Value
+from linopt.ir.interned import Attribute
+from linopt.ir.types import DYNAMIC, INDEX, Shape, TensorType, Type
+
+Sizes = Sequence[Size]
+
+
+def empty(
+    builder: Builder, sizes: Sizes, element: Type, encoding: Attribute | None = None
+) -> Value:
+    shape, dynamic = split(sizes)
+    return builder.value("tensor.empty", dynamic, TensorType(shape, element, encoding))
+
+
+def cast(builder: Builder, value: Value, type: Type) -> Value:
+    return builder.value("tensor.cast", [value], type)
+
+
+def cast_if_needed(builder: Builder, value: Value, type: Type) -> Value:
+    return value if value.type is type else cast(builder, value, type)
+
+
+def collapse_shape(
+    builder: Builder, value: Value, groups: Groups, type: Type | None = None
+) -> Value:
+    groups = list(map(tuple, groups))
+    type = type or value.type.with_shape(collapsed_shape(value.type.shape, groups))
+    attrs = {"reassociation": reassociation_attr(groups)}
+    return builder.value("tensor.collapse_shape", [value], type, attrs)
+
+
+def expand_shape(
+    builder: Builder, value: Value, type: Type, groups: Groups, output_sizes: Sizes | None = None
+) -> Value:
+    """Expand a tensor or a buffer. Sizes can be inferred if no group has two dynamic ones."""
+    groups = list(map(tuple, groups))
+    if output_sizes is None:
+        output_sizes = _infer_output_sizes(builder, value, type.shape, groups)
+    static, dynamic = split(output_sizes)
+    attrs = {"reassociation": reassociation_attr(groups), "static_output_shape": DenseArray(static)}
+    name = "memref.expand_shape" if type.is_memref else "tensor.expand_shape"
+    return builder.value(name, [value, dynamic], type, attrs)
+
+
+def _infer_output_sizes(builder: Builder, value: Value, shape: Shape, groups: Groups) -> Sizes:
+    dynamic = []
+    for group, total in zip(groups, sizes_of(builder, value)):
+        sizes = [shape[dim] for dim in group]
+        if DYNAMIC in sizes:
+            sizes.remove(DYNAMIC)
+            if DYNAMIC in sizes:
+                raise ValueError("two dynamic sizes in one group cannot be inferred")
+            operands = [index_value(builder, total), index_value(builder, math.prod(sizes))]
+            dynamic.append(builder.folded_value("arith.divsi", operands, INDEX))
+    return mixed(shape, dynamic)
+
+
+def extract_slice(
+    builder: Builder,
+    source: Value,
+    offsets: Sizes,
+    sizes: Sizes,
+    strides: Sizes,
+    type: Type | None = None,
+) -> Value:
+    types = [type or source.type.with_shape(split(sizes)[0])]
+    parts = offsets, sizes, strides
+    return create_slice_op(builder, "tensor.extract_slice", [source], parts, types).result
+
+
+def insert_slice(
+    builder: Builder, source: Value, dest: Value, offsets: Sizes, sizes: Sizes, strides: Sizes
+) -> Value:
+    parts = offsets, sizes, strides
+    op = create_slice_op(builder, "tensor.insert_slice", [source, dest], parts, [dest.type])
+    return op.result
+
+
+def padded_shape(shape: Shape, low: Sequence[int], high: Sequence[int]) -> Shape:
+    return tuple(DYNAMIC if DYNAMIC in terms else sum(terms) for terms in zip(shape, low, high))
+
+
+def pad_with_body(
+    builder: Builder,
+    source: Value,
+    type: Type | None,
+    low: Sizes,
+    high: Sizes,
+    body: list[Block],
+    nofold: bool = False,
+) -> Operation:
+    (static_low, dynamic_low), (static_high, dynamic_high) = split(low), split(high)
+    shape = padded_shape(source.type.shape, static_low, static_high)
+    attrs: dict[str, Attribute] = {"nofold": UNIT} if nofold else {}
+    attrs |= {"static_low": DenseArray(static_low), "static_high": DenseArray(static_high)}
+    types = [type or TensorType(shape, source.type.element)]
+    return builder.create("tensor.pad", [source, dynamic_low, dynamic_high], types, attrs, [body])
+
+
+def pad(
+    builder: Builder,
+    source: Value,
+    type: Type | None,
+    low: Sizes,
+    high: Sizes,
+    padding_value: Value,
+    nofold: bool = False,
+) -> Value:
+    body = Block([INDEX] * source.type.rank, builder.loc)
+    body.insert(builder.make("tensor.yield", [padding_value]))
+    return pad_with_body(builder, source, type, low, high, [body], nofold).result
+
+
+def output_sizes(expand_op: Operation) -> list[Size]:
+    return mixed(expand_op.ints("static_output_shape"), expand_op.operands[1:])
+
+
+def pad_amounts(op: Operation) -> tuple[list[Size], list[Size]]:
+    values = iter(op.operands[1:])
+    return mixed(op.ints("static_low"), values), mixed(op.ints("static_high"), values)
+
+
+def constant_padding(op: Operation) -> Value | None:
+    """The value that a pad yields, if that is a constant or comes from outside its body.
+
+    A constant may be defined inside the body: copy it before using it anywhere else.
+    """
+    value = op.body.terminator.operands[0]
+    return value if value.constant is not None or value.block is not op.body else None
+
+
+def encoding_of(type: Type) -> Attribute | None:
+    return type.encoding if isinstance(type, TensorType) else None
+
+
+def keeps_static_information(source: Type, target: Type) -> bool:
+    """Whether both are ranked tensors, and `target` knows every size that `source` knows."""
+    return (
+        isinstance(source, TensorType)
+        and isinstance(target, TensorType)
+        and source.element is target.element
+        and source.rank == target.rank
+        and source.encoding is target.encoding
+        and all(old == DYNAMIC or new != DYNAMIC for old, new in zip(source.shape, target.shape))
+    )
+
+
+def is_foldable_cast(op: Operation | None) -> bool:
+    """Whether `op` is a `tensor.cast` that only forgets sizes, so users can take its source."""
+    return (
+        op is not None
+        and op.name == "tensor.cast"
+        and keeps_static_information(op.result.type, op.operands[0].type)
+    )
+
+
+def is_refining_cast(op: Operation) -> bool:
+    """Whether `op` is a `tensor.cast` that only learns sizes, so its producer can take its type."""
+    return op.name == "tensor.cast" and keeps_static_information(
+        op.operands[0].type, op.result.type
+    )

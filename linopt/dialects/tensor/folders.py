@@ -1,0 +1,5 @@
+"""The tensor ops' folders."""
+
+from linopt.ir.registry import Folders
+
+FOLDERS = Folders()

@@ -1,0 +1,1 @@
+"""Spellings that MLIR 15 to 21 print, read as their counterparts in release 22."""
