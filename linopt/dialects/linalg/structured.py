@@ -12,7 +12,7 @@ from linopt.ir.builder import Builder
 from linopt.ir.core import Block, Operation, Value
 from linopt.ir.interned import Attribute
 from linopt.ir.opdef import SEGMENTS, Effect, OpDef
-from linopt.ir.types import DYNAMIC, INDEX
+from linopt.ir.types import DYNAMIC, INDEX, Type
 
 ITERATOR_TYPE = Enum("linalg.iterator_type", ["parallel", "reduction"])
 PARALLEL = ITERATOR_TYPE("parallel")
@@ -39,6 +39,11 @@ class StructuredDef(OpDef):
 
 def is_structured(opdef: OpDef) -> bool:
     return isinstance(opdef, StructuredDef)
+
+
+def scalar_type(type: Type) -> Type:
+    """What the body sees of an operand: an element, or a scalar or vector as a whole."""
+    return type.element if type.is_tensor or type.is_memref else type
 
 
 def _effects(op: Operation) -> int:
@@ -185,7 +190,7 @@ def create_generic(
     `body` is a detached block to adopt; without one, the op gets a block with only arguments.
     """
     if body is None:
-        body = Block([value.type.element for value in (*inputs, *inits)], builder.loc)
+        body = Block([scalar_type(value.type) for value in (*inputs, *inits)], builder.loc)
     types = [init.type for init in inits if init.type.is_tensor]
     attrs = {**attrs, **generic_attrs(maps, iterators)}
     return builder.create("linalg.generic", [inputs, inits], types, attrs, [[body]])

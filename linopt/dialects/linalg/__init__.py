@@ -1,0 +1,80 @@
+"""The linalg dialect."""
+
+from __future__ import annotations
+
+from linopt.dialects.linalg.bodies import BINARY, ELEMENTWISE_KIND, TYPE_FN, UNARY
+from linopt.dialects.linalg.catalog import MAPS_ATTR, named_ops
+from linopt.dialects.linalg.named import COMMON
+from linopt.dialects.linalg.primitives import PRIMITIVE_OPS
+from linopt.dialects.linalg.structured import ITERATOR_TYPE, StructuredDef, generic_loops
+from linopt.dialects.linalg.syntax import GENERIC, INDEX_OP, YIELD
+from linopt.dialects.linalg.verify import verify_index, verify_yield_parent
+from linopt.ir.attributes import Enum
+from linopt.ir.constraints import (
+    ANY_TYPES,
+    I64_ATTR,
+    INDEX_TYPE,
+    STRING_ATTR,
+    Constraint,
+    array_of,
+    enum_attr,
+    optional,
+)
+from linopt.ir.core import Operation
+from linopt.ir.opdef import SEGMENTS, OpDef, Trait
+from linopt.ir.registry import Dialect
+
+_LOOP_NUMBER = Constraint(
+    "64-bit signless integer attribute whose minimum value is 0",
+    lambda x: I64_ATTR.accepts(x) and x.value >= 0,
+)
+
+
+def _generic_argument_names(op: Operation) -> list[str]:
+    inputs, inits = op.ints(SEGMENTS)
+    return ["in"] * inputs + ["out"] * inits
+
+
+DIALECT = Dialect(
+    [
+        StructuredDef(
+            "linalg.generic",
+            GENERIC,
+            loops=generic_loops,
+            attrs={
+                "indexing_maps": MAPS_ATTR,
+                "iterator_types": array_of(
+                    "Iterator type should be an enum.", enum_attr("", ITERATOR_TYPE)
+                ),
+                "doc": optional(STRING_ATTR),
+                "library_call": optional(STRING_ATTR),
+            },
+            argument_names=_generic_argument_names,
+            **COMMON,
+        ),
+        OpDef(
+            "linalg.yield",
+            YIELD,
+            operands={"values": ANY_TYPES},
+            traits=Trait.TERMINATOR,
+            verify_context=verify_yield_parent,
+        ),
+        OpDef(
+            "linalg.index",
+            INDEX_OP,
+            results={"result": INDEX_TYPE},
+            attrs={"dim": _LOOP_NUMBER},
+            verify_context=verify_index,
+        ),
+        *PRIMITIVE_OPS,
+        *named_ops(),
+    ],
+    enums=[
+        ITERATOR_TYPE,
+        TYPE_FN,
+        ELEMENTWISE_KIND,
+        Enum("linalg.unary_fn", UNARY),
+        Enum("linalg.binary_fn", BINARY),
+        Enum("linalg.ternary_fn", ["select"]),
+    ],
+)
