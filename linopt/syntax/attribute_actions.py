@@ -113,6 +113,7 @@ def alias_definition(reader: Reader, name: str, value: Attribute) -> None:
         raise LinoptError(f"redefinition of {kind} alias id '{name[1:]}'")
     if "." in name:
         raise LinoptError(f"{kind} names with a '.' are reserved for dialect-defined names")
+    reader.alias_limits.define(name, reader.start + len(name), reader.end)
     reader.aliases[name] = value
 
 

@@ -12,6 +12,7 @@ from linopt.ir.elements import Resource
 from linopt.ir.interned import Attribute
 from linopt.ir.opdef import OpDef
 from linopt.ir.registry import DIALECTS, builtin_ops, load_dialect, lookup_op
+from linopt.syntax.alias_limits import AliasLimits
 from linopt.syntax.source import Source
 
 Action = Callable[..., Any]
@@ -55,6 +56,7 @@ class Reader:
         self.unique_until = 0
         """A phrase that starts before this offset depends on SSA names: it is not remembered."""
         self.aliases: dict[str, Attribute] = {}
+        self.alias_limits = AliasLimits(source.text)
         self.distinct: dict[int, DistinctAttr] = {}
         self.forward_locations: dict[str, int] = {}
         self.resources: dict[str, Resource] = {}

@@ -1,0 +1,44 @@
+"""Fixtures that several test files share."""
+
+import io
+import sys
+from typing import NamedTuple
+
+import pytest
+
+from linopt.cli.flags import command
+from linopt.cli.process import run_command
+from linopt.ir import registry
+from linopt.passes.registry import PASSES
+from linopt.transforms.canonicalize import REGISTERED
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch, tmp_path):
+    """Runs `linopt` in this process, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, stdin=""):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
+        status = run_command(command, "linopt", list(map(str, arguments)))
+        return Outcome(status, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def scratch_registries(monkeypatch):
+    """Forgets the ops, patterns and passes that the test registers."""
+    monkeypatch.setattr(registry, "_ops", dict(registry._ops))
+    monkeypatch.setattr(registry, "_folders", dict(registry._folders))
+    monkeypatch.setattr(REGISTERED, "_sources", [])
+    builtin = set(PASSES)
+    yield
+    for name in PASSES.keys() - builtin:
+        del PASSES[name]
