@@ -33,4 +33,5 @@ DIALECT = Dialect(
         OpDef("ub.unreachable", NO_OPERANDS, traits=Trait.TERMINATOR, effects=Effect.UNKNOWN),
     ],
     materialize=_materialize,
+    parse_attribute={POISON.text: POISON}.get,
 )

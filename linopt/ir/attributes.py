@@ -249,6 +249,9 @@ class EnumAttr(Attribute, metaclass=Interning):
         return frozenset(map(str.strip, self.value.split(","))) - {"none"}
 
     def render(self, show: Renderer) -> str:
+        dialect, _, mnemonic = self.enum.name.partition(" ")
+        if mnemonic:  # An enum named "index cmp_predicate", say.
+            return f"#{dialect}<{mnemonic} {self.value}>"
         return f"#{self.enum.name}<{self.value}>"
 
 

@@ -107,6 +107,8 @@ class Builder:
             self.block.insert(op, self.anchor)  # A folder may look at the op's surroundings.
         folder = lookup_folder(name)
         outcome = folder(op) if folder else None
+        while folder and outcome is True:
+            outcome = folder(op)
         op.detach()
         if outcome is None or isinstance(outcome, bool):
             return self.insert(op).results[0]

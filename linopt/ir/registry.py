@@ -45,7 +45,8 @@ class Dialect:
 
     `folders` names a module that defines `FOLDERS`; it loads when an op is first folded.
     `materialize` builds the constant op for a folded attribute, or returns None if it cannot;
-    `arith`'s serves dialects that have none.
+    `arith`'s serves dialects that have none. `parse_attribute` reads the text of an attribute
+    that is not spelt `#dialect.enum<case>`, or returns None.
     """
 
     def __init__(
@@ -55,11 +56,13 @@ class Dialect:
         enums: Iterable[Enum] = (),
         folders: str | None = None,
         materialize: Callable[[Builder, Attribute, Type], Value | None] | None = None,
+        parse_attribute: Callable[[str], Attribute | None] = lambda text: None,
     ) -> None:
         self.ops = {opdef.name: opdef for opdef in ops}
         self.enums = {enum.name: enum for enum in enums}
         self.folders = folders
         self.materialize = materialize
+        self.parse_attribute = parse_attribute
 
 
 _ops: dict[str, OpDef] = {}

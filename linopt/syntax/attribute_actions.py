@@ -5,7 +5,6 @@ from __future__ import annotations
 from linopt.diagnostics import LinoptError, Position
 from linopt.ir.attributes import (
     FALSE,
-    POISON,
     TRUE,
     UNIT,
     ArrayAttr,
@@ -98,8 +97,8 @@ def opaque_attribute(reader: Reader, text: str, type: Type | None) -> Attribute:
     dialect = load_dialect(dialect_of(text))
     if dialect is None:
         return OpaqueAttr(text, None if type is NONE else type)
-    if text == POISON.text:
-        return POISON
+    if (parsed := dialect.parse_attribute(text)) is not None:
+        return parsed
     name, _, body = text[1:].partition("<")
     if name not in dialect.enums:
         raise LinoptError(f"unknown attribute `{name}` in dialect `{dialect_of(text)}`")

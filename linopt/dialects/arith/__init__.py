@@ -37,7 +37,17 @@ from linopt.ir.elements import DenseAttr
 from linopt.ir.interned import Attribute
 from linopt.ir.opdef import OpDef, Trait
 from linopt.ir.registry import Dialect
-from linopt.ir.types import I1, I32, I64, INDEX, IntegerType, MemRefType, Type, VectorType
+from linopt.ir.types import (
+    I1,
+    I32,
+    I64,
+    INDEX,
+    IntegerType,
+    MemRefType,
+    TensorType,
+    Type,
+    VectorType,
+)
 from linopt.syntax.families.common import CAST
 from linopt.syntax.families.flags import FASTMATH, OVERFLOW, ROUNDING_MODES
 from linopt.syntax.families.scalar import (
@@ -156,7 +166,10 @@ def _casts(
         before, after = op.operands[0].type, op.result.type
         if before.is_tensor and before.shape != after.shape:
             raise op.error("failed to verify that input and output have the same tensor dimensions")
-        if not allowed(before.element, after.element):
+        both_ranked = isinstance(before, TensorType) and isinstance(after, TensorType)
+        if (both_ranked and before.with_element(after.element) is not after) or not allowed(
+            before.element, after.element
+        ):
             raise incompatible_cast(op)
 
     scaled = "scaling" in names

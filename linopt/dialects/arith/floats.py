@@ -134,6 +134,9 @@ def _propagating_nan(function: Binary) -> Binary:
 
 def _ignoring_nan(function: Binary) -> Binary:
     def apply(format: FloatFormat, a: int, b: int) -> int | None:
+        for bits in (a, b):
+            if format.is_nan(bits) and bits != quieted(format, bits):
+                return quieted(format, bits)  # A signalling NaN is not ignored.
         if format.is_nan(a) or format.is_nan(b):
             return a if format.is_nan(b) else b
         return function(format, a, b)
@@ -166,9 +169,10 @@ def compare(predicate: str, format: FloatFormat, a: int, b: int) -> bool:
 def _convert_nan(source: FloatFormat, target: FloatFormat, bits: int) -> int | None:
     if not has_infinity(target) or bits != quieted(source, bits):
         return None
-    payload = bits & (1 << source.fraction_bits) - 1 if has_infinity(source) else 0
+    payload = bits & (1 << source.fraction_bits) - 1
     moved, lost = divmod(payload << target.fraction_bits, 1 << source.fraction_bits)
-    return None if lost else target.nan | moved | target.sign_bit * is_negative(source, bits)
+    negative = is_negative(source, bits) and bits != source.nan
+    return None if lost else target.nan | moved | target.sign_bit * negative
 
 
 def convert_exactly(source: FloatFormat, target: FloatFormat, bits: int) -> int | None:

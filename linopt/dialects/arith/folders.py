@@ -119,12 +119,7 @@ def _add(op: Operation, a: Value, b: Value) -> Folded | None:
 def _subtract(op: Operation, a: Value, b: Value) -> Folded | None:
     if a is b and a.type.is_static:
         return _zero(op)
-    return a if is_integer(b, 0) else _other_operand(a, "arith.addi", b) or _subtrahend(b, a)
-
-
-def _subtrahend(result: Value, minuend: Value) -> Value | None:
-    op = result.defined_by("arith.subi")
-    return op.operands[1] if op is not None and op.operands[0] is minuend else None
+    return a if is_integer(b, 0) else _other_operand(a, "arith.addi", b)
 
 
 @_folds("muli")
@@ -350,7 +345,9 @@ def _compare_integers(op: Operation) -> Folded | list[Folded] | bool | None:
         mirrored = predicate.translate(str.maketrans("lg", "gl"))
         op.set_attr("predicate", IntegerAttr(INTEGER_PREDICATES.index(mirrored)))
         return True
-    return _constant_result(op) if is_constant(a) and a.constant is not POISON else None
+    return (
+        _constant_result(op) if is_constant(a) and POISON not in (a.constant, b.constant) else None
+    )
 
 
 @FOLDERS.of("arith.cmpf")

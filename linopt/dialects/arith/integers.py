@@ -42,12 +42,12 @@ def _division(function: Callable[[int, int], int], is_signed: bool) -> Binary:
     return divide
 
 
-def _ceiling_quotient(a: int, b: int) -> int:
+def ceiling_quotient(a: int, b: int) -> int:
     return -(-a // b)
 
 
 def truncated_quotient(a: int, b: int) -> int:
-    return a // b if (a < 0) == (b < 0) else _ceiling_quotient(a, b)
+    return a // b if (a < 0) == (b < 0) else ceiling_quotient(a, b)
 
 
 BINARY: dict[str, Binary] = {
@@ -62,10 +62,10 @@ BINARY: dict[str, Binary] = {
     "maxsi": _on_signed(max),
     "minsi": _on_signed(min),
     "divui": _division(operator.floordiv, False),
-    "ceildivui": _division(_ceiling_quotient, False),
+    "ceildivui": _division(ceiling_quotient, False),
     "remui": _division(operator.mod, False),
     "divsi": _division(truncated_quotient, True),
-    "ceildivsi": _division(_ceiling_quotient, True),
+    "ceildivsi": _division(ceiling_quotient, True),
     "floordivsi": _division(operator.floordiv, True),
     "remsi": _division(lambda a, b: a - b * truncated_quotient(a, b), True),
     "shli": lambda width, a, b: a << b if b < width else None,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from linopt.dialects.complex.number import parse_number
 from linopt.dialects.elementwise import (
     BINARY,
     MAYBE_FASTMATH,
@@ -132,4 +133,5 @@ DIALECT = Dialect(
     ],
     folders="linopt.dialects.complex.folders",
     materialize=_materialize,
+    parse_attribute=parse_number,
 )

@@ -46,6 +46,11 @@ def _materialize(builder: Builder, value: Attribute, type: Type) -> Value | None
     return builder.value(name, [], type, {"value": value})
 
 
+def _parse_predicate(text: str) -> Attribute | None:
+    words = text.removeprefix("#index<").removesuffix(">").split()
+    return PREDICATE(*words[1:]) if words[:1] == ["cmp_predicate"] else None
+
+
 def _binary(names: str, traits: int = 0) -> list[OpDef]:
     return same_type_ops("index", names, BINARY, INDEX_TYPE, traits=traits, syntax=INDEX_BINARY)
 
@@ -90,7 +95,7 @@ DIALECT = Dialect(
             result_names=lambda op: [op.attr("value", IntegerAttr).literal],
         ),
     ],
-    enums=[PREDICATE],
+    parse_attribute=_parse_predicate,
     folders="linopt.dialects.index.folders",
     materialize=_materialize,
 )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import operator
 import os
 from collections.abc import Callable
 from functools import partial
@@ -37,19 +38,24 @@ def _copy_sign(format: FloatFormat, a: int, b: int) -> int | None:
     return floats.negate(format, a) if floats.is_negative(format, a ^ b) else a
 
 
-def _round_towards(direction: int, format: FloatFormat, a: int) -> int | None:
+def _nearest_even(numerator: int, denominator: int) -> int:
+    quotient, rest = divmod(numerator, denominator)
+    return quotient + (2 * rest + (quotient & 1) > denominator)
+
+
+def _round(divide: Callable[[int, int], int], format: FloatFormat, a: int) -> int | None:
     if not floats.is_finite(format, a):
         return floats.quieted(format, a) if format.is_nan(a) else a
-    numerator, denominator = floats.ratio(format, a)
-    whole = -direction * (-direction * numerator // denominator)
+    whole = divide(*floats.ratio(format, a))
     return floats.rounded(format, whole, 1, floats.is_negative(format, a))
 
 
 _ANY_FORMAT: dict[str, Kernel] = {
     "absf": lambda format, a: _copy_sign(format, a, 0),
     "copysign": _copy_sign,
-    "ceil": partial(_round_towards, 1),
-    "floor": partial(_round_towards, -1),
+    "ceil": partial(_round, integers.ceiling_quotient),
+    "floor": partial(_round, operator.floordiv),
+    "roundeven": partial(_round, _nearest_even),
 }
 
 _CLASSES: dict[str, Callable[[FloatFormat, int], bool]] = {
@@ -73,7 +79,7 @@ def _library_kernel(name: str, element: FloatType) -> Kernel:
     real, word = (
         (ctypes.c_float, ctypes.c_uint32) if element is F32 else (ctypes.c_double, ctypes.c_uint64)
     )
-    symbol = {"powf": "pow", "roundeven": "rint"}.get(name, name) + "f" * (element is F32)
+    symbol = name.replace("powf", "pow") + "f" * (element is F32)
     function = ctypes.CDLL("ucrtbase" if os.name == "nt" else None)[symbol]
     function.restype = real
 
