@@ -2,10 +2,74 @@
 
 from __future__ import annotations
 
-from linopt.ir.constraints import BOOL, STRING_ATTR
-from linopt.ir.opdef import Effect, OpDef
+from linopt.ir.branches import CASE_SIZES, edges
+from linopt.ir.constraints import (
+    ANY_TYPES,
+    BOOL,
+    STRING_ATTR,
+    Constraint,
+    dense_array,
+    instance_of,
+    optional,
+)
+from linopt.ir.core import Operation
+from linopt.ir.elements import DenseAttr
+from linopt.ir.opdef import Effect, OpDef, Trait
 from linopt.ir.registry import Dialect
-from linopt.syntax.families.cf import ASSERT
+from linopt.ir.types import I32, IntegerType
+from linopt.syntax.families.cf import ASSERT, BRANCH, CONDITIONAL, SWITCH
+
+_INTEGER_ELEMENTS = Constraint(
+    "integer elements attribute",
+    lambda x: isinstance(x, DenseAttr) and isinstance(x.type.element, IntegerType),
+)
+
+
+def _verify_edges(op: Operation) -> None:
+    for number, (block, values) in enumerate(edges(op)):
+        if len(values) != len(block.args):
+            raise op.plain_error(
+                f"branch has {len(values)} operands for successor #{number}, but target block "
+                f"has {len(block.args)}"
+            )
+        for position, (value, argument) in enumerate(zip(values, block.args)):
+            if value.type is not argument.type:
+                message = f"type mismatch for bb argument #{position} of successor #{number}"
+                raise op.plain_error(message)
+
+
+def _verify_weights(op: Operation) -> None:
+    weights = op.ints("branch_weights")
+    if len(weights) not in (0, 2):
+        raise op.plain_error(
+            f"expects number of branch weights to match number of successors: {len(weights)} vs 2"
+        )
+    if weights and not any(weights):
+        raise op.plain_error("branch weights cannot all be zero")
+
+
+def _verify_switch(op: Operation) -> None:
+    if not op.successors:
+        raise op.error("requires at least 1 successors but found 0")
+    values, sizes = op.attrs.get("case_values"), op.ints(CASE_SIZES)
+    flag, destinations = op.operands[0].type, len(op.successors) - 1
+    count = 0
+    if isinstance(values, DenseAttr):
+        count = values.type.element_count
+        if values.type.element is not flag:
+            raise op.error(
+                f"'flag' type ('{flag}') should match case value type ('{values.type.element}')"
+            )
+    if count != destinations:
+        raise op.error(
+            f"number of case values ({count}) should match number of case destinations "
+            f"({destinations})"
+        )
+    total = len(op.group("caseOperands"))
+    if len(sizes) != count or min(sizes, default=0) < 0 or sum(sizes) != total:
+        raise op.error(f"'{CASE_SIZES}' does not match the case operands")
+    _verify_edges(op)
+
 
 DIALECT = Dialect(
     [
@@ -15,6 +79,41 @@ DIALECT = Dialect(
             operands={"arg": BOOL},
             attrs={"msg": STRING_ATTR},
             effects=Effect.ABORT,
+        ),
+        OpDef(
+            "cf.br",
+            BRANCH,
+            operands={"destOperands": ANY_TYPES},
+            successors=1,
+            traits=Trait.TERMINATOR,
+            verify_context=_verify_edges,
+        ),
+        OpDef(
+            "cf.cond_br",
+            CONDITIONAL,
+            operands={
+                "condition": BOOL,
+                "trueDestOperands": ANY_TYPES,
+                "falseDestOperands": ANY_TYPES,
+            },
+            attrs={"branch_weights": optional(dense_array(I32))},
+            successors=2,
+            traits=Trait.TERMINATOR,
+            verify=_verify_weights,
+            verify_context=_verify_edges,
+        ),
+        OpDef(
+            "cf.switch",
+            SWITCH,
+            operands={
+                "flag": instance_of("integer", IntegerType),
+                "defaultOperands": ANY_TYPES,
+                "caseOperands": ANY_TYPES,
+            },
+            attrs={"case_values": optional(_INTEGER_ELEMENTS), CASE_SIZES: dense_array(I32)},
+            successors=None,
+            traits=Trait.TERMINATOR,
+            verify_context=_verify_switch,
         ),
     ]
 )

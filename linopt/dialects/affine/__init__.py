@@ -2,44 +2,179 @@
 
 from __future__ import annotations
 
-from linopt.dialects.affine.scope import is_only_dim
-from linopt.ir.affine_map import AffineMap
-from linopt.ir.constraints import INDEX_TYPE, INDICES, MAP_ATTR
-from linopt.ir.core import Operation
-from linopt.ir.opdef import OpDef
+from collections.abc import Mapping
+from typing import Any
+
+from linopt.dialects.affine import verifiers
+from linopt.ir.affine_map import IntegerSet
+from linopt.ir.constraints import (
+    ANY_TYPE,
+    ANY_TYPES,
+    BOOL_ATTR,
+    I32_ATTR,
+    I64_ARRAY,
+    I64_ATTR,
+    INDEX_ATTR,
+    INDEX_TYPE,
+    INDICES,
+    MAP_ATTR,
+    MEMREF,
+    UNIT_ATTR,
+    Constraint,
+    array_of,
+    instance_of,
+)
+from linopt.ir.elements import DenseAttr
+from linopt.ir.opdef import Effect, OpDef, Trait
 from linopt.ir.registry import Dialect
-from linopt.syntax.families.affine import APPLY
+from linopt.ir.types import I32, VectorType
+from linopt.syntax.families import affine_loops, affine_memory
+from linopt.syntax.families.affine import APPLY, DELINEARIZE, LINEARIZE
+from linopt.syntax.families.common import RETURN
+
+_VECTOR = Constraint(
+    "vector of any type values", lambda type: isinstance(type, VectorType) and type.rank > 0
+)
+_GROUPS = Constraint(
+    "32-bit signless integer elements attribute",
+    lambda x: isinstance(x, DenseAttr) and x.type.element is I32,
+)
+_LOCALITY = Constraint(
+    f"{I32_ATTR.description} whose minimum value is 0 whose maximum value is 3",
+    lambda x: I32_ATTR.accepts(x) and 0 <= x.value <= 3,
+)
+_INTEGERS = array_of("64-bit integer array attribute", I64_ATTR)
+_LOOP = Trait.SINGLE_BLOCK | Trait.LOOP | Trait.ALLOCATION_SCOPE
+_NESTING: dict[str, Any] = {
+    "results": {"results": ANY_TYPES},
+    "effects": Effect.NESTED,
+    "implicit_terminator": "affine.yield",
+}
 
 
-def _verify_map(op: Operation) -> None:
-    map = op.attr("map", AffineMap)
-    if len(op.operands) != map.dim_count + map.symbol_count:
-        raise op.error("operand count and affine map dimension and symbol count must match")
-    if op.name == "affine.apply" and len(map.results) != 1:
-        raise op.error("mapping must produce one value")
-    if not map.results:
-        raise op.error("affine map expect at least one result")
+def _index_op(name: str, group: str, **hooks: Any) -> OpDef:
+    return OpDef(
+        name,
+        APPLY,
+        operands={group: INDICES},
+        results={"result": INDEX_TYPE},
+        attrs={"map": MAP_ATTR},
+        verify=verifiers.verify_map,
+        **hooks,
+    )
 
 
-def _verify_symbols(op: Operation) -> None:
-    symbols = op.operands[op.attr("map", AffineMap).dim_count :]
-    in_loop = symbols and any(x.name in ("affine.for", "affine.parallel") for x in op.ancestors())
-    if in_loop and any(map(is_only_dim, symbols)):
-        raise op.plain_error("dimensional operand cannot be used as a symbol")
+def _access(
+    *args: Any,
+    stored: Mapping[str, Constraint] = {},
+    attrs: Mapping[str, Constraint] = {},
+    **parts: Any,
+) -> OpDef:
+    return OpDef(
+        *args,
+        operands={**stored, "memref": MEMREF, "indices": INDICES},
+        attrs={**attrs, "map": MAP_ATTR},
+        verify_context=verifiers.verify_access,
+        **parts,
+    )
+
+
+def _load_and_store(prefix: str, value: Constraint) -> list[OpDef]:
+    return [
+        _access(f"{prefix}load", affine_memory.LOAD, results={"result": value}, effects=Effect.READ),
+        _access(
+            f"{prefix}store", affine_memory.STORE, stored={"value": value}, effects=Effect.WRITE
+        ),
+    ]
 
 
 DIALECT = Dialect(
     [
+        _index_op("affine.apply", "mapOperands", verify_context=verifiers.verify_apply_symbols),
+        _index_op("affine.min", "operands"),
+        _index_op("affine.max", "operands"),
         OpDef(
-            f"affine.{name}",
-            APPLY,
-            operands={"mapOperands" if name == "apply" else "operands": INDICES},
-            results={"result": INDEX_TYPE},
-            attrs={"map": MAP_ATTR},
-            verify=_verify_map,
-            verify_context=_verify_symbols if name == "apply" else None,
-        )
-        for name in ("apply", "min", "max")
+            "affine.delinearize_index",
+            DELINEARIZE,
+            operands={"linear_index": INDEX_TYPE, "dynamic_basis": INDICES},
+            results={"multi_index": INDICES},
+            attrs={"static_basis": I64_ARRAY},
+            verify=verifiers.verify_basis,
+        ),
+        OpDef(
+            "affine.linearize_index",
+            LINEARIZE,
+            operands={"multi_index": INDICES, "dynamic_basis": INDICES},
+            results={"linear_index": INDEX_TYPE},
+            attrs={"static_basis": I64_ARRAY, "disjoint": UNIT_ATTR},
+            verify=verifiers.verify_basis,
+        ),
+        OpDef(
+            "affine.for",
+            affine_loops.FOR,
+            operands={
+                "lowerBoundOperands": INDICES,
+                "upperBoundOperands": INDICES,
+                "inits": ANY_TYPES,
+            },
+            attrs={"lowerBoundMap": MAP_ATTR, "upperBoundMap": MAP_ATTR, "step": INDEX_ATTR},
+            regions=1,
+            traits=_LOOP,
+            verify_context=verifiers.verify_for,
+            **_NESTING,
+        ),
+        OpDef(
+            "affine.if",
+            affine_loops.IF,
+            operands={"operands": ANY_TYPES},
+            attrs={"condition": instance_of("IntegerSet attribute", IntegerSet)},
+            regions=2,
+            traits=Trait.SINGLE_BLOCK,
+            verify_context=verifiers.verify_if,
+            **_NESTING,
+        ),
+        OpDef(
+            "affine.parallel",
+            affine_loops.PARALLEL,
+            operands={"mapOperands": INDICES},
+            attrs={
+                "reductions": _INTEGERS,
+                "lowerBoundsMap": MAP_ATTR,
+                "lowerBoundsGroups": _GROUPS,
+                "upperBoundsMap": MAP_ATTR,
+                "upperBoundsGroups": _GROUPS,
+                "steps": _INTEGERS,
+            },
+            regions=1,
+            traits=_LOOP,
+            verify_context=verifiers.verify_parallel,
+            **_NESTING,
+        ),
+        OpDef(
+            "affine.yield",
+            RETURN,
+            operands={"operands": ANY_TYPES},
+            traits=Trait.TERMINATOR,
+            verify_context=verifiers.verify_yield,
+        ),
+        *_load_and_store("affine.", ANY_TYPE),
+        *_load_and_store("affine.vector_", _VECTOR),
+        _access(
+            "affine.prefetch",
+            affine_memory.PREFETCH,
+            attrs={"isWrite": BOOL_ATTR, "localityHint": _LOCALITY, "isDataCache": BOOL_ATTR},
+            effects=Effect.UNKNOWN,
+        ),
+        *(
+            OpDef(
+                name,
+                affine_memory.DMA,
+                operands={"operands": ANY_TYPES},
+                effects=Effect.UNKNOWN,
+                verify_context=verifiers.verify_dma,
+            )
+            for name in affine_memory.DMA_MAPS
+        ),
     ],
     folders="linopt.dialects.affine.folders",
 )

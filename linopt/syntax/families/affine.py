@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from linopt.ir.affine_map import AffineMap
+from linopt.ir.attributes import UNIT
 from linopt.ir.core import Operation, Value
 from linopt.ir.interned import Attribute
-from linopt.ir.types import INDEX
+from linopt.ir.types import INDEX, Type
+from linopt.syntax.families.loops import IndexTuple, add_index_tuple, index_tuple
 from linopt.syntax.family import Attrs, Family, OpSyntax, Ref
 from linopt.syntax.printer import Printer
 
@@ -43,3 +45,47 @@ def _print_apply(printer: Printer, op: Operation) -> str:
 
 
 APPLY = Family("_AFFINE_APPLY", _build_apply, _print_apply)
+
+
+def _build_delinearize(
+    op: OpSyntax, index: Ref, basis: IndexTuple, attrs: Attrs, types: list[Type]
+) -> None:
+    op.add_operand(index, INDEX)
+    add_index_tuple(op, "static_basis", basis)
+    op.result_types = types
+    op.add_attrs(attrs)
+
+
+def _basis_and_types(printer: Printer, op: Operation) -> str:
+    basis = index_tuple(printer, op.ints("static_basis"), op.group("dynamic_basis"))
+    attrs = printer.attrs(op, ("static_basis", "disjoint"))
+    return f"{basis}{attrs} : {printer.types_of(op.results)}"
+
+
+def _print_delinearize(printer: Printer, op: Operation) -> str:
+    return f" {printer.value(op.operands[0])} into {_basis_and_types(printer, op)}"
+
+
+DELINEARIZE = Family("_AFFINE_DELINEARIZE", _build_delinearize, _print_delinearize)
+
+
+def _build_linearize(
+    op: OpSyntax,
+    disjoint: str | None,
+    indices: list[Ref],
+    basis: IndexTuple,
+    attrs: Attrs,
+    type: Type,
+) -> None:
+    op.add_operands(indices, INDEX)
+    add_index_tuple(op, "static_basis", basis)
+    op.result_types = [type]
+    op.add_attrs(attrs, disjoint=UNIT if disjoint else None)
+
+
+def _print_linearize(printer: Printer, op: Operation) -> str:
+    head = " disjoint" if "disjoint" in op.attrs else ""
+    return f"{head} [{printer.values(op.group('multi_index'))}] by {_basis_and_types(printer, op)}"
+
+
+LINEARIZE = Family("_AFFINE_LINEARIZE", _build_linearize, _print_linearize)

@@ -1,0 +1,49 @@
+"""Checks that the loops and conditionals of scf and affine share."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from linopt.ir.core import Operation
+from linopt.ir.types import DYNAMIC, Type
+
+
+def verify_block(op: Operation, position: int, types: Sequence[Type] = ()) -> None:
+    """The region at `position` must be one block, whose arguments have `types`."""
+    blocks = op.regions[position].blocks
+    if len(blocks) != 1:
+        raise op.error(f"region #{position} failed to verify constraint: region with 1 blocks")
+    if blocks[0].args and not types:
+        raise op.error(f"region #{position} should have no arguments")
+    if blocks[0].arg_types != list(types):
+        raise op.error(
+            f"expects region #{position} to have arguments of types ({spell(types)}), but it has "
+            f"({spell(blocks[0].arg_types)})"
+        )
+
+
+def verify_branches(op: Operation) -> None:
+    verify_block(op, 0)
+    if op.regions[1].blocks:
+        verify_block(op, 1)
+    elif op.results:
+        raise op.error("must have an else block if defining values")
+
+
+def verify_carried(op: Operation, group: str) -> None:
+    """Each operand in `group` must have a result of its type."""
+    initial = op.group(group)
+    if len(initial) != len(op.results):
+        raise op.error("mismatch in number of loop-carried values and defined values")
+    for position, (value, result) in enumerate(zip(initial, op.results)):
+        if value.type is not result.type:
+            raise op.error(f"types mismatch between {position}th iter operand and defined value")
+
+
+def has_dynamic_count(op: Operation, attribute: str, group: str) -> bool:
+    """Whether `group` has a value for each dynamic entry of `attribute`."""
+    return op.ints(attribute).count(DYNAMIC) == len(op.group(group))
+
+
+def spell(types: Sequence[Type]) -> str:
+    return ", ".join(f"'{type}'" for type in types)

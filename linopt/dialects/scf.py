@@ -1,5 +1,0 @@
-"""The scf dialect."""
-
-from linopt.ir.registry import Dialect
-
-DIALECT = Dialect([])

@@ -1,0 +1,155 @@
+"""The scf dialect."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from linopt.dialects.region_checks import verify_branches
+from linopt.dialects.scf import verifiers
+from linopt.ir.attributes import OpaqueAttr
+from linopt.ir.constraints import (
+    ANY_TYPE,
+    ANY_TYPES,
+    BOOL,
+    I64_ARRAY,
+    INDEX_TYPE,
+    INDICES,
+    INTEGER_OR_INDEX,
+    RANKED_TENSOR,
+    UNIT_ATTR,
+    array_of,
+    instance_of,
+    optional,
+    variadic,
+)
+from linopt.ir.opdef import Effect, OpDef, Trait
+from linopt.ir.registry import Dialect
+from linopt.syntax.families import scf as syntax
+from linopt.syntax.families.common import RETURN
+
+_LOOP = Trait.SINGLE_BLOCK | Trait.LOOP | Trait.ALLOCATION_SCOPE
+_BOUNDS = ("lowerBound", "upperBound", "step")
+_MAPPING = array_of("Device Mapping array attribute", instance_of("", OpaqueAttr))
+_NESTING: dict[str, Any] = {"results": {"results": ANY_TYPES}, "effects": Effect.NESTED}
+
+DIALECT = Dialect(
+    [
+        OpDef(
+            "scf.for",
+            syntax.FOR,
+            operands={**dict.fromkeys(_BOUNDS, INTEGER_OR_INDEX), "initArgs": ANY_TYPES},
+            attrs={"unsignedCmp": UNIT_ATTR},
+            regions=1,
+            traits=_LOOP,
+            implicit_terminator="scf.yield",
+            verify_context=verifiers.verify_for,
+            verify_regions=verifiers.verify_yields,
+            **_NESTING,
+        ),
+        OpDef(
+            "scf.if",
+            syntax.IF,
+            operands={"condition": BOOL},
+            regions=2,
+            traits=Trait.SINGLE_BLOCK,
+            implicit_terminator="scf.yield",
+            verify_context=verify_branches,
+            verify_regions=verifiers.verify_yields,
+            **_NESTING,
+        ),
+        OpDef(
+            "scf.while",
+            syntax.WHILE,
+            operands={"inits": ANY_TYPES},
+            regions=2,
+            traits=Trait.SINGLE_BLOCK | Trait.LOOP,
+            verify_context=verifiers.verify_while,
+            **_NESTING,
+        ),
+        OpDef(
+            "scf.execute_region",
+            syntax.EXECUTE,
+            attrs={"no_inline": UNIT_ATTR},
+            regions=1,
+            verify_context=verifiers.verify_execute,
+            verify_regions=verifiers.verify_yields,
+            **_NESTING,
+        ),
+        OpDef(
+            "scf.index_switch",
+            syntax.SWITCH,
+            operands={"arg": INDEX_TYPE},
+            attrs={"cases": I64_ARRAY},
+            regions=None,
+            traits=Trait.SINGLE_BLOCK,
+            implicit_terminator="scf.yield",
+            verify_context=verifiers.verify_switch,
+            verify_regions=verifiers.verify_yields,
+            **_NESTING,
+        ),
+        OpDef(
+            "scf.parallel",
+            syntax.PARALLEL,
+            operands={**dict.fromkeys(_BOUNDS, INDICES), "initVals": ANY_TYPES},
+            regions=1,
+            traits=_LOOP,
+            implicit_terminator="scf.reduce",
+            verify_context=verifiers.verify_parallel,
+            **_NESTING,
+        ),
+        OpDef(
+            "scf.forall",
+            syntax.FORALL,
+            operands={
+                **dict.fromkeys(syntax.FORALL_BOUNDS.values(), INDICES),
+                "outputs": variadic(RANKED_TENSOR),
+            },
+            attrs={**dict.fromkeys(syntax.FORALL_BOUNDS, I64_ARRAY), "mapping": optional(_MAPPING)},
+            regions=1,
+            traits=_LOOP,
+            implicit_terminator="scf.forall.in_parallel",
+            verify_context=verifiers.verify_forall,
+            **_NESTING,
+        ),
+        OpDef(
+            "scf.yield",
+            RETURN,
+            operands={"results": ANY_TYPES},
+            traits=Trait.TERMINATOR,
+            parents=["scf.execute_region", "scf.for", "scf.if", "scf.index_switch", "scf.while"],
+        ),
+        OpDef(
+            "scf.condition",
+            syntax.CONDITION,
+            operands={"condition": BOOL, "args": ANY_TYPES},
+            traits=Trait.TERMINATOR,
+            parents=["scf.while"],
+        ),
+        OpDef(
+            "scf.reduce",
+            syntax.REDUCE,
+            operands={"operands": ANY_TYPES},
+            regions=None,
+            traits=Trait.TERMINATOR,
+            effects=Effect.NESTED,
+            parents=["scf.parallel"],
+            verify_context=verifiers.verify_reduce,
+        ),
+        OpDef(
+            "scf.reduce.return",
+            syntax.REDUCE_RETURN,
+            operands={"result": ANY_TYPE},
+            traits=Trait.TERMINATOR,
+            parents=["scf.reduce"],
+            verify_context=verifiers.verify_reduce_return,
+        ),
+        OpDef(
+            "scf.forall.in_parallel",
+            syntax.IN_PARALLEL,
+            regions=1,
+            traits=Trait.TERMINATOR | Trait.GRAPH_REGIONS | Trait.SINGLE_BLOCK,
+            parents=["scf.forall"],
+            verify_regions=verifiers.verify_in_parallel,
+        ),
+    ]
+)
