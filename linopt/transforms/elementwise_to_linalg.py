@@ -2,21 +2,55 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from linopt.dialects.linalg.structured import PARALLEL, create_generic
 from linopt.dialects.sizes import index_value, sizes_of
 from linopt.dialects.tensor.build import empty
 from linopt.ir.affine_map import AffineMap
 from linopt.ir.core import Operation, Value
 from linopt.ir.opdef import Trait
+from linopt.ir.registry import lookup_folder
 from linopt.ir.types import DYNAMIC, TensorType, Type
+from linopt.rewrite.greedy import apply_folder
 from linopt.rewrite.rewriter import Rewriter
 
 
+class _DeferringRewriter(Rewriter):
+    """Holds replacements back, as MLIR's conversions do, so that folders see the original ops."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.pending: dict[Operation, Sequence[Value]] = {}
+
+    def replace(self, op: Operation, values: Value | Sequence[Value]) -> bool:
+        self.pending[op] = [values] if isinstance(values, Value) else values
+        return True
+
+    def finish(self) -> None:
+        replaced: dict[Value, Value] = {}
+        for op, values in self.pending.items():
+            for result, value in zip(op.results, values):
+                while value in replaced:
+                    value = replaced[value]
+                if value is not result:  # Ops in unreachable code may fold to each other.
+                    replaced[result] = value
+                    result.replace_uses_with(value)
+        for op in self.pending:
+            if op.is_unused:
+                op.erase()
+
+
 def convert_elementwise_to_linalg(root: Operation) -> dict[str, int]:
-    rewriter = Rewriter()
+    rewriter = _DeferringRewriter()
     ops = [op for op in root.walk() if op.has(Trait.ELEMENTWISE) and _is_on_ranked_tensors(op)]
     for op in ops:
-        _convert(op, rewriter)
+        folder = lookup_folder(op.name)
+        while folder and op not in rewriter.pending and apply_folder(op, folder, rewriter):
+            pass
+        if op not in rewriter.pending:
+            _convert(op, rewriter)
+    rewriter.finish()
     return {"ops converted": len(ops)}
 
 

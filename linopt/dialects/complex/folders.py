@@ -23,7 +23,8 @@ def _equals(value: Value, real: float) -> bool:
     """Whether `value` is a constant real number. A zero may have either sign."""
     parts = _parts(value)
     return len(parts) == 2 and all(
-        part.bits & ~part.type.format.sign_bit * (not number) == part.type.format.encode(number)
+        part is FloatAttr.of(number, part.type)
+        or (not number and part is FloatAttr.of(-0.0, part.type))
         for part, number in zip(parts, (real, 0.0))
     )
 

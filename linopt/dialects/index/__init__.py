@@ -22,7 +22,7 @@ from linopt.ir.registry import Dialect
 from linopt.ir.types import I1, INDEX, IntegerType, Type
 from linopt.syntax.families.common import CAST
 from linopt.syntax.families.scalar import (
-    BOOL_CONSTANT,
+    CONSTANT,
     INDEX_BINARY,
     INDEX_CONSTANT,
     INDEX_RESULT,
@@ -88,7 +88,7 @@ DIALECT = Dialect(
         ),
         OpDef(
             "index.bool.constant",
-            BOOL_CONSTANT,
+            CONSTANT,
             results={"result": BOOL},
             attrs={"value": BOOL_ATTR},
             constant=held_value,

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from linopt.ir.attributes import POISON, Enum, EnumAttr, IntegerAttr, TypedAttr
 from linopt.ir.core import Operation
 from linopt.ir.interned import Attribute
-from linopt.ir.types import I1, INDEX, ComplexType, Type
+from linopt.ir.types import I1, I64, INDEX, ComplexType, Type
 from linopt.syntax.families.common import UNIFORM, add_all_operands, uniform
 from linopt.syntax.families.flags import Flags, add_flags_and_attrs, flags_and_attrs
 from linopt.syntax.family import Attrs, Family, OpSyntax, Ref
@@ -218,13 +218,14 @@ def index_comparison(predicates: Enum) -> Family:
     return Family("_INDEX_COMPARE", build, print)
 
 
-def _build_index_constant(op: OpSyntax, attrs: Attrs, value: int) -> None:
-    _build_constant(op, attrs, IntegerAttr(value, INDEX))
+def _build_index_constant(op: OpSyntax, attrs: Attrs, value: Attribute) -> None:
+    if not isinstance(value, IntegerAttr) or value.type not in (I64, INDEX):
+        raise op.error("invalid kind of attribute specified")
+    _build_constant(op, attrs, IntegerAttr(value.value, INDEX))
 
 
 def _print_index_constant(printer: Printer, op: Operation) -> str:
     return f"{printer.attrs(op, ('value',))} {op.integer('value')}"
 
 
-INDEX_CONSTANT = Family("_INDEX_CONSTANT", _build_index_constant, _print_index_constant)
-BOOL_CONSTANT = Family("_BOOL_CONSTANT", _build_constant, _print_constant)
+INDEX_CONSTANT = Family("_CONSTANT", _build_index_constant, _print_index_constant)

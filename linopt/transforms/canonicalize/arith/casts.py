@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from linopt.dialects.arith.folders import flags_of
 from linopt.dialects.scalar_constants import integer_of
 from linopt.ir.core import Operation, Value
 from linopt.ir.types import ComplexType, FloatType
 from linopt.rewrite.patterns import Patterns
 from linopt.rewrite.rewriter import Rewriter
+from linopt.syntax.families.flags import OVERFLOW
 from linopt.transforms.canonicalize.arith.building import constant, replace_with
 
 PATTERNS = Patterns()
@@ -74,7 +76,9 @@ def shift_without_sign(op: Operation, rewriter: Rewriter) -> bool:
     type = shift.result.type
     operands = [shift.operands[0], constant(rewriter, amount.value, type)]
     exact = {name: shift.attrs[name] for name in shift.opdef.attrs if name in shift.attrs}
-    return replace_with(rewriter, op, op.name, rewriter.value("arith.shrui", operands, type, exact))
+    shifted = rewriter.value("arith.shrui", operands, type, exact)
+    flags = OVERFLOW(*flags_of(op, "overflowFlags") - {"nsw"})  # Zeros now replace the sign bits.
+    return replace_with(rewriter, op, op.name, shifted, overflowFlags=flags)
 
 
 @PATTERNS.on("arith.truncf")
