@@ -68,7 +68,7 @@ class _Profitable(_Upstream):
         if not _runs_as_often(producer, consumer):
             return "the consumer is in a loop or block that the producer is outside of"
         pair = Pair(consumer, position)
-        is_reread = _is_reread(pair.consumer, position)
+        is_reread = rereads(pair.consumer, position)
         if not pair.consumer.is_parallel and (is_reread or is_contraction(pair.consumer)):
             if pair.producer.body.first is not pair.producer.body.last:
                 return "the consumer is a contraction, which would repeat the producer's arithmetic"
@@ -119,7 +119,7 @@ def _runs_as_often(producer: Operation, consumer: Operation) -> bool:
     return op is not None
 
 
-def _is_reread(op: Structured, position: int) -> bool:
+def rereads(op: Structured, position: int) -> bool:
     """Whether the op may read an element of this operand more than once."""
     map_ = op.maps[position]
     if map_.is_permutation:
