@@ -62,6 +62,13 @@ _PARAMETERS: list[click.Parameter] = [
     _flag("--mlir-print-ir-after-change", "Limit dumps to passes that changed the IR."),
     _flag("--mlir-print-ir-after-failure", "Dump the IR only after a pass that failed."),
     _flag("--mlir-print-ir-module-scope", "Dump the whole module for a nested pass."),
+    _optional_value(
+        "--explain",
+        "json",
+        "text",
+        "Say on stderr why kernels were left unfused.",
+        type=click.Choice(["text", "json"]),
+    ),
     _flag("--mlir-timing", "Report the time of each stage."),
     _flag("--mlir-pass-statistics", "Report what each pass did."),
     _flag("--allow-unregistered-dialect", "Accepted; other dialects always pass through."),

@@ -19,6 +19,16 @@ def requested_instruments(
 
         yield PassStatistics(pipeline, write)
 
+    if any(step.name == "view-op-graph" for step in pipeline.steps()):
+        from linopt.passes.explain import choose_graph_policies
+
+        choose_graph_policies(pipeline)
+    if settings.explain:
+        from linopt.passes.explain import Explain
+
+        as_json = settings.explain == "json"
+        yield Explain(pipeline, lambda report: write(report.json() if as_json else report.text()))
+
     before = _pass_names(settings.mlir_print_ir_before, settings.mlir_print_ir_before_all)
     after = _pass_names(settings.mlir_print_ir_after, settings.mlir_print_ir_after_all)
     if before or after or settings.mlir_print_ir_after_failure:

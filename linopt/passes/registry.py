@@ -49,6 +49,8 @@ class PassInfo:
         return function
 
 
+_CONSTANT_LIMIT = Option(1 << 20, "The most bytes in a tensor that is evaluated at compile time")
+
 _BUILTIN = [
     PassInfo(
         "linalg-fuse-elementwise",
@@ -74,6 +76,49 @@ _BUILTIN = [
         "linalg-optimize",
         "Make the fewest and fastest kernels, by a cost model",
         "optimize.pipeline:optimize",
+        {"constant-limit": _CONSTANT_LIMIT},
+    ),
+    PassInfo(
+        "linalg-simplify-kernels",
+        "Canonicalize, and rid generics of unit loops, dead results and constant inputs",
+        "optimize.simplify:simplify_kernels",
+    ),
+    PassInfo(
+        "linalg-absorb-transposes",
+        "Let named matmuls read a transposed operand in place",
+        "optimize.matmul:absorb_transposes",
+    ),
+    PassInfo(
+        "linalg-evaluate-constants",
+        "Run kernels on constants at compile time",
+        "optimize.constants:evaluate_constants",
+        {"constant-limit": _CONSTANT_LIMIT},
+    ),
+    PassInfo(
+        "linalg-hoist-invariants",
+        "Move work out of a generic into one of lower rank",
+        "optimize.hoist:hoist_invariants",
+    ),
+    PassInfo(
+        "linalg-prepare-fusion",
+        "Turn named elementwise ops, concat and pad into generics, and move reshapes aside",
+        "optimize.prepare:prepare_fusion",
+    ),
+    PassInfo(
+        "linalg-fuse-by-cost",
+        "Fuse, recompute or keep each producer, whichever costs least",
+        "optimize.producers:fuse_by_cost",
+    ),
+    PassInfo(
+        "linalg-merge-siblings",
+        "Merge generics that run over the same loops",
+        "optimize.siblings:merge_sibling_kernels",
+    ),
+    PassInfo(
+        "view-op-graph",
+        "Write the graph of kernels to stderr, in Graphviz DOT",
+        "explain.dot:view_op_graph",
+        {"policy": Option("", "The fusion pass whose reasons label the edges; the latest one")},
     ),
     PassInfo(
         "canonicalize",

@@ -1,0 +1,1 @@
+"""The stages of `--linalg-optimize`, and the cost model that steers them."""

@@ -1,0 +1,130 @@
+"""The cost model: bytes moved, scalar work and kernels, in one unit.
+
+One unit is the time to move a byte, which is also about one lane of a simple vector operation.
+docs/passes/linalg-optimize.md explains the figures.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from math import prod
+
+from linopt.dialects.linalg.structured import REDUCTION, Structured, is_structured
+from linopt.ir.core import Operation, Value
+from linopt.ir.elements import storage_size
+from linopt.ir.opdef import Trait
+from linopt.ir.types import DYNAMIC, INDEX, FloatType, Type
+
+ASSUMED_SIZE = 128
+"""Stands for a dynamic size."""
+KERNEL = 256
+"""Allocating a result and entering a loop nest."""
+SLOW_OP = 8
+LIBRARY_CALL = 40
+HIDDEN_WORK = 4
+"""The work per element that hides behind a kernel's memory accesses."""
+SERIAL_WORK = 16
+"""The work per element above which losing vector instructions costs more than a round trip."""
+
+_FREE = frozenset({"linalg.index", "arith.index_cast", "arith.index_castui", "arith.bitcast"})
+_SLOW = frozenset(
+    {"math.sqrt", "math.rsqrt", "math.fpowi", "math.ipowi", "tensor.extract", "memref.load"}
+    | {"cf.assert", "complex.mul"}
+)
+_SIMPLE_MATH = frozenset(
+    f"math.{name}"
+    for name in "absf absi ceil clampf copysign floor fma isfinite isinf isnan trunc".split()
+)
+_OTHER_KERNELS = frozenset({"tensor.pad", "tensor.concat", "tensor.generate", "tensor.insert_slice"})
+
+
+def is_kernel(op: Operation) -> bool:
+    """Whether `op` loops over the elements of a tensor or buffer."""
+    if op.opdef.dialect in ("linalg", "tm_tensor"):
+        return any(operand.type.is_tensor or operand.type.is_memref for operand in op.operands)
+    return op.name in _OTHER_KERNELS
+
+
+def point_count(sizes: Iterable[int]) -> int:
+    return prod([ASSUMED_SIZE if size == DYNAMIC else size for size in sizes])
+
+
+def byte_count(type: Type) -> int:
+    """The size of a tensor or buffer; 0 for a scalar, which lives in a register."""
+    if not (type.is_tensor or type.is_memref):
+        return 0
+    return point_count(type.shape) * storage_size(type.element)
+
+
+def weight(op: Operation) -> int:
+    """The work of running one scalar op once."""
+    name = op.name
+    if op.regions:
+        return SLOW_OP + sum(weight(inner) for inner in op.walk()[1:] if not inner.regions)
+    if name in _FREE or op.opdef.constant is not None or op.opdef.traits & Trait.TERMINATOR:
+        return 0
+    if name == "math.fpowi" and op.operands[1].constant is not None:
+        return 2  # Back ends expand it into multiplications.
+    if name in _SLOW or "div" in name or ".rem" in name:
+        return SLOW_OP
+    if any(operand.type is INDEX for operand in op.operands) and op.opdef.dialect != "func":
+        return 0  # Address arithmetic folds into the loops.
+    if op.opdef.dialect == "math" and name not in _SIMPLE_MATH:
+        return LIBRARY_CALL
+    return 1 if op.opdef.dialect in ("math", "arith", "index", "affine", "complex") else SLOW_OP
+
+
+def body_work(op: Operation) -> int:
+    """The work of one iteration of a structured op."""
+    return sum(map(weight, op.body))
+
+
+def iterations(op: Operation) -> int:
+    return point_count(Structured(op).known_loop_sizes())
+
+
+def work(kernel: Operation) -> int:
+    return iterations(kernel) * body_work(kernel) if is_structured(kernel.opdef) else 0
+
+
+def tensors_read(kernel: Operation) -> list[Value]:
+    """The distinct tensors and buffers that a kernel reads, through its body too."""
+    operands = kernel.operands
+    if is_structured(kernel.opdef):
+        view = Structured(kernel)
+        operands = [value for at, value in enumerate(operands) if view.reads(at)]
+    captured = [value for inner in kernel.walk()[1:] for value in inner.operands]
+    values = dict.fromkeys(operands + captured)
+    return [value for value in values if value.type.is_tensor or value.type.is_memref]
+
+
+def traffic(kernel: Operation) -> int:
+    """The bytes that a kernel reads and writes, taking each tensor once."""
+    written = Structured(kernel).inits if is_structured(kernel.opdef) else kernel.results
+    read = [value for value in tensors_read(kernel) if value not in written]
+    return sum(byte_count(value.type) for value in read + written)
+
+
+def worth_storing(work: int, repeats: int, values: Iterable[Value]) -> bool:
+    """Whether to store scalar `values`, rather than do their `work` `repeats` times over."""
+    round_trip = 2 * sum(storage_size(value.type) for value in values)
+    return work > HIDDEN_WORK and work * (repeats - 1) > round_trip
+
+
+def is_serial(view: Structured) -> bool:
+    """Whether the innermost loop accumulates floats, which rules out vector instructions."""
+    if not view.iterators or view.iterators[-1] is not REDUCTION:
+        return False
+    return any(
+        isinstance(arg.type, FloatType) and user.name in ("arith.addf", "arith.mulf")
+        for arg in view.body.args[view.input_count :]
+        for user in arg.uses
+    )
+
+
+def needs_vectors(view: Structured) -> bool:
+    """Whether the op vectorises now, and would be much slower inside a serial loop."""
+    if is_serial(view):
+        return False
+    weights = list(map(weight, view.body))
+    return sum(weights) > SERIAL_WORK and LIBRARY_CALL not in weights

@@ -1,0 +1,177 @@
+"""Moves work that varies along only some of a generic's loops into a kernel of lower rank.
+
+    y[i, j] = x[i, j] * rsqrt(v[i])    becomes    r[i] = rsqrt(v[i]);  y[i, j] = x[i, j] * r[i]
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from linopt.dialects.linalg.shapes import loop_sizes
+from linopt.dialects.linalg.structured import PARALLEL, Structured, create_generic
+from linopt.dialects.tensor.build import empty
+from linopt.ir.affine import Constant, Dim
+from linopt.ir.affine_map import AffineMap
+from linopt.ir.attributes import IntegerAttr
+from linopt.ir.core import Block, Operation, Value
+from linopt.ir.effects import effects_of
+from linopt.ir.opdef import Effect, Trait
+from linopt.ir.types import DYNAMIC, ComplexType, FloatType, IndexType, IntegerType
+from linopt.rewrite.greedy import Statistics
+from linopt.rewrite.rewriter import Rewriter
+from linopt.transforms.optimize.cost import point_count, weight, worth_storing
+from linopt.transforms.optimize.graph import generics_in
+
+Loops = frozenset[int]
+
+
+def hoist_invariants(root: Operation) -> Statistics:
+    statistics: Statistics = Counter()
+    rewriter = Rewriter()
+    pending = generics_in(root)[::-1]
+    while pending:
+        op = pending.pop()
+        view = Structured(op)
+        if choice := _choose(view):
+            pending += _hoist(rewriter, view, *choice)
+            statistics["computations hoisted"] += 1
+    return statistics
+
+
+def _choose(view: Structured) -> tuple[Loops, list[Operation]] | None:
+    """The largest set of loops whose ops are worth a kernel of their own, and those ops."""
+    sizes = view.known_loop_sizes()
+    if 0 in sizes or not _has_invariants(view) or effects_of(view.op) & ~Effect.ABORT:
+        return None
+    varies = _variation(view)
+    candidates = {loops for loops in varies.values() if len(loops) < view.loop_count}
+    for loops in sorted(candidates, key=lambda loops: (-len(loops), sorted(loops))):
+        others = [size for loop, size in enumerate(sizes) if loop not in loops]
+        if point_count(others) > 1:
+            ops = _movable_ops(view, varies, loops, always_runs=DYNAMIC not in others)
+            work = sum(weight(op) for op in ops if op.results)
+            if (stored := _escaping(ops)) and worth_storing(work, point_count(others), stored):
+                return loops, ops
+    return None
+
+
+def _has_invariants(view: Structured) -> bool:
+    """A quick test that most ops fail: an input leaves a loop out, or an op reads no input."""
+    narrow = any(len(map_.used_dims) < view.loop_count for map_ in view.input_maps)
+    return narrow or any(
+        not any(x.block is view.body for x in op.operands) for op in view.body
+    )
+
+
+def _variation(view: Structured) -> dict[Operation, Loops]:
+    """The loops along which each op of the body varies."""
+    every = frozenset(range(view.loop_count))
+    of_value = dict.fromkeys(view.body.args, every)
+    for arg, map_ in zip(view.body.args, view.input_maps):
+        if map_.is_projected_permutation_or_zero:
+            of_value[arg] = map_.used_dims
+    varies = {}
+    for op in view.body:
+        loops: Loops = frozenset()
+        if op.name == "linalg.index":
+            loops = frozenset([op.integer("dim")])
+        elif op.regions or op.next is None or not all(map(_is_storable, op.results)):
+            loops = every
+        for operand in op.operands:
+            if operand in of_value:
+                loops |= of_value[operand]
+        varies[op] = loops
+        for result in op.results:
+            of_value[result] = loops
+    return varies
+
+
+def _is_storable(value: Value) -> bool:
+    return isinstance(value.type, IntegerType | IndexType | FloatType | ComplexType)
+
+
+def _movable_ops(
+    view: Structured, varies: dict[Operation, Loops], loops: Loops, *, always_runs: bool
+) -> list[Operation]:
+    """The ops that vary along `loops` at most.
+
+    One that can fail moves only if it was sure to run, and only with every check before it.
+    """
+    moved = []
+    staying: set[Operation | None] = set()
+    may_fail = always_runs
+    for op in view.body:
+        aborts = bool(effects_of(op))
+        if (
+            varies[op] <= loops
+            and (may_fail or not (aborts or op.has(Trait.MAY_TRAP)))
+            and not any(operand.op in staying for operand in op.operands)
+        ):
+            moved.append(op)
+        else:
+            staying.add(op)
+            may_fail = may_fail and not aborts
+    return moved
+
+
+def _escaping(ops: list[Operation]) -> list[Value]:
+    """The results of `ops` that the rest of the body uses, but for those free to recompute."""
+    inside = set(ops)
+    return [
+        result
+        for op in ops
+        if op.operands
+        for result in op.results
+        if not inside.issuperset(result.uses)
+    ]
+
+
+def _hoist(
+    rewriter: Rewriter, view: Structured, loops: Loops, ops: list[Operation]
+) -> list[Operation]:
+    """Returns the narrowed op and the new kernel."""
+    kept = sorted(loops)
+    renamed = [Dim(kept.index(x)) if x in loops else Constant(0) for x in range(view.loop_count)]
+    escaping = _escaping(ops)
+    rewriter.before(view.op)
+    rewriter.loc = view.op.loc
+    sizes = loop_sizes(rewriter, view)
+    inits = [empty(rewriter, [sizes[loop] for loop in kept], value.type) for value in escaping]
+
+    body = Block()
+    copies: dict[Value, Value] = {}
+    inputs, maps = [], []
+    used = {operand for op in ops for operand in op.operands}
+    for value, map_, arg in zip(view.inputs, view.maps, view.body.args):
+        if arg in used:
+            copies[arg] = body.add_arg(arg.type, arg.loc)
+            inputs.append(value)
+            maps.append(map_.replace(renamed, (), len(kept)))
+    for value in escaping:
+        body.add_arg(value.type, view.op.loc)
+    maps += [AffineMap.identity(len(kept))] * len(inits)
+    kernel = create_generic(rewriter, inputs, inits, maps, [PARALLEL] * len(kept), body)
+    rewriter.at_end(body)
+    for op in ops:
+        copy = rewriter.clone(op, copies)
+        if op.name == "linalg.index":
+            copy.set_attr("dim", IntegerAttr(kept.index(op.integer("dim"))))
+    rewriter.create("linalg.yield", [[copies[value] for value in escaping]])
+
+    for offset, value in enumerate(escaping):
+        value.replace_uses_with(view.body.add_arg(value.type, value.loc, view.input_count + offset))
+    for op in reversed(ops):
+        if op.is_unused:
+            op.erase()
+    read_back = [AffineMap.of_dims(view.loop_count, kept)] * len(escaping)
+    rewriter.before(view.op)
+    narrowed = create_generic(
+        rewriter,
+        view.inputs + kernel.results,
+        view.inits,
+        [*view.input_maps, *read_back, *view.init_maps],
+        view.iterators,
+        view.op.regions[0].take_blocks()[0],
+    )
+    rewriter.replace(view.op, narrowed.results)
+    return [narrowed, kernel]

@@ -1,0 +1,34 @@
+"""`--linalg-optimize`: runs its stages in rounds, until a whole round changes nothing."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from linopt.ir.core import Operation
+from linopt.rewrite.greedy import Statistics
+from linopt.transforms.optimize.constants import evaluate_constants
+from linopt.transforms.optimize.hoist import hoist_invariants
+from linopt.transforms.optimize.matmul import absorb_transposes
+from linopt.transforms.optimize.prepare import prepare_fusion
+from linopt.transforms.optimize.producers import fuse_by_cost
+from linopt.transforms.optimize.siblings import merge_sibling_kernels
+from linopt.transforms.optimize.simplify import simplify_kernels
+
+_MOST_ROUNDS = 16
+
+
+def optimize(root: Operation, *, constant_limit: int = 1 << 20) -> Statistics:
+    total: Statistics = Counter()
+    for _ in range(_MOST_ROUNDS):
+        changes = simplify_kernels(root)
+        changes += absorb_transposes(root)
+        changes += evaluate_constants(root, constant_limit=constant_limit)
+        changes += hoist_invariants(root)
+        changes += prepare_fusion(root)
+        # Merged siblings are harder to fuse, so they wait until no producer is left to fuse.
+        changes += fuse_by_cost(root) or merge_sibling_kernels(root)
+        if not changes:
+            break
+        total += changes
+        total["rounds"] += 1
+    return total

@@ -1,0 +1,80 @@
+"""Brings fusable kernels face to face, as generics with no reshape between them.
+
+A named op with nothing to fuse with keeps its name, as matmuls and convolutions always do.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from linopt.ir.core import Operation, Value
+from linopt.rewrite.greedy import Statistics, apply_patterns
+from linopt.rewrite.rewriter import Rewriter
+from linopt.transforms.fusion.expansion import expansion_patterns
+from linopt.transforms.fusion.reshape_order import expand_before_collapsing
+from linopt.transforms.generalize import generalize
+from linopt.transforms.optimize.graph import (
+    is_compute_bound,
+    is_elementwise,
+    is_generic,
+    on_plain_tensors,
+    readers_of,
+    source_of,
+)
+from linopt.transforms.optimize.joins import concat_to_generic, pad_to_generic
+from linopt.transforms.optimize.policy import COST_MODEL
+from linopt.transforms.optimize.simplify import kernel_patterns
+
+
+def prepare_fusion(root: Operation) -> Statistics:
+    statistics: Statistics = Counter()
+    rewriter = Rewriter()
+    for op in reversed(root.walk()):
+        if op.block is not None and op.opdef.dialect in ("linalg", "tensor"):
+            rewriter.before(op)
+            rewriter.loc = op.loc
+            if _open(op, rewriter):
+                statistics["ops made generic"] += 1
+    patterns = kernel_patterns()
+    patterns.include(expansion_patterns(COST_MODEL.moves_reshape, generics_only=True))
+    patterns.add(_reorder_reshapes, "tensor.expand_shape")
+    return statistics + apply_patterns(root, patterns, top_down=True)
+
+
+def _reorder_reshapes(op: Operation, rewriter: Rewriter) -> bool | None:
+    """A collapse and then an expand can only be fused in the opposite order."""
+    collapse = op.operands[0].defined_by("tensor.collapse_shape")
+    if collapse is None or not is_elementwise(collapse.operands[0].op):
+        return False
+    return any(map(is_generic, op.result.uses)) and expand_before_collapsing(op, rewriter)
+
+
+def _open(op: Operation, rewriter: Rewriter) -> bool:
+    if op.name in ("tensor.concat", "tensor.pad"):
+        if not on_plain_tensors(op):
+            return False
+        is_fused_away = all(map(_takes_producers, readers_of(op.result)))
+        if op.name == "tensor.pad":
+            return is_fused_away and pad_to_generic(op, rewriter)
+        stacks = len(set(op.operand_types)) == 1 and _follows_elementwise(op.operands)
+        return (is_fused_away or stacks) and concat_to_generic(op, rewriter)
+    if op.name == "linalg.generic" or not _takes_producers(op):
+        return False
+    has_partner = _follows_elementwise(op.operands) or (
+        is_elementwise(op) and any(map(_takes_producers, readers_of(op.result)))
+    )
+    return has_partner and generalize(op, rewriter) is not None
+
+
+def _takes_producers(op: Operation) -> bool:
+    """Whether `op` is a memory-bound kernel, which gains from computing its inputs itself."""
+    if op.name == "linalg.generic":
+        return is_generic(op) and not is_compute_bound(op)
+    if op.name == "linalg.reduce":
+        return on_plain_tensors(op)
+    return op.name != "linalg.fill" and is_elementwise(op)
+
+
+def _follows_elementwise(operands: list[Value]) -> bool:
+    producers = [source_of(operand).op for operand in operands]
+    return any(op and op.name != "linalg.fill" and is_elementwise(op) for op in producers)

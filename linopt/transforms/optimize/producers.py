@@ -1,0 +1,96 @@
+"""Gives each elementwise producer the cheapest of three fates.
+
+It is inlined into its one reader; or recomputed in each reader and slice; or merged with its first
+reader, as an extra result for the others. Readers come before producers, so that a producer sees
+the kernels that its readers have finally become.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection
+
+from linopt.dialects.linalg.structured import Structured
+from linopt.ir.core import Operation, Value
+from linopt.rewrite.greedy import Statistics
+from linopt.rewrite.rewriter import Rewriter
+from linopt.transforms.fusion.construction import fuse_producer
+from linopt.transforms.fusion.legality import Pair
+from linopt.transforms.fusion.motion import PROGRAM_ORDER, dependents_between, move_after
+from linopt.transforms.fusion.operands import prune_inputs
+from linopt.transforms.fusion.policy import rereads
+from linopt.transforms.optimize.graph import generics_in, is_elementwise
+from linopt.transforms.optimize.policy import can_inline, reads_of, recomputing_pays
+from linopt.transforms.optimize.slices import compute_slice
+
+
+def fuse_by_cost(root: Operation) -> Statistics:
+    fuser = _Fuser()
+    # Chains of equal rank go first: only a whole chain shows what recomputing it would cost.
+    for op in reversed(generics_in(root)):
+        if op.block is not None and is_elementwise(op):
+            fuser.inline(op, under_broadcast=False)
+    for op in reversed(generics_in(root)):
+        if op.block is not None and is_elementwise(op):
+            _ = fuser.inline(op) or fuser.recompute(op) or fuser.keep(op)
+    return fuser.statistics
+
+
+class _Fuser:
+    def __init__(self) -> None:
+        self.rewriter = Rewriter()
+        self.statistics: Statistics = Counter()
+
+    def inline(self, producer: Operation, *, under_broadcast: bool = True) -> bool:
+        reads = reads_of(producer)
+        if reads is None or len(reads) != 1 or not can_inline(*reads[0]):
+            return False
+        consumer, position = reads[0]
+        if not under_broadcast and rereads(Structured(consumer), position):
+            return False
+        self._fuse(consumer, position, "producers inlined")
+        return True
+
+    def recompute(self, producer: Operation) -> bool:
+        if not recomputing_pays(producer):
+            return False
+        while producer.block is not None and (reads := reads_of(producer)):
+            user, position = reads[0]
+            if user.name == "tensor.extract_slice":
+                copy = compute_slice(self.rewriter, producer, user)
+                self.statistics["slices computed directly"] += 1
+                self.inline(copy)
+            elif can_inline(user, position):
+                self._fuse(user, position, "producers recomputed")
+            else:
+                return True
+        if producer.block is not None:
+            self.rewriter.erase(producer)
+        return True
+
+    def keep(self, producer: Operation) -> bool:
+        consumers = [
+            user
+            for result in producer.results
+            for user in result.uses
+            if user.name == "linalg.generic" and user.block is producer.block
+        ]
+        for consumer in sorted(dict.fromkeys(consumers), key=PROGRAM_ORDER)[:2]:
+            positions = [at for at, x in enumerate(consumer.operands) if x.op is producer]
+            if not all(can_inline(consumer, at) for at in positions):
+                continue
+            loops = {Pair(consumer, at).to_producer for at in positions}
+            if len(loops) != 1 or not loops.pop().is_permutation:
+                continue
+            if (dependents := dependents_between(producer, consumer)) is not None:
+                move_after(self.rewriter, dependents, consumer)
+                kept = [x for x in producer.results if x.uses.keys() - {consumer}]
+                self._fuse(consumer, positions[0], "producers kept as extra results", kept)
+                return True
+        return False
+
+    def _fuse(
+        self, consumer: Operation, position: int, outcome: str, keep: Collection[Value] = ()
+    ) -> None:
+        prune_inputs(fuse_producer(self.rewriter, consumer, position, keep), self.rewriter)
+        self.statistics[outcome] += 1

@@ -1,0 +1,115 @@
+"""Puts generics into the one form that the other stages expect."""
+
+from __future__ import annotations
+
+from math import frexp
+
+from linopt.dialects.linalg.structured import Structured, is_structured
+from linopt.dialects.reassociation import Reassociation, reassociation_for_collapse
+from linopt.dialects.tensor.build import collapse_shape, expand_shape, extract_slice, slice_parts
+from linopt.ir.attributes import FloatAttr
+from linopt.ir.core import Operation
+from linopt.ir.types import Shape
+from linopt.rewrite.greedy import Statistics, apply_patterns
+from linopt.rewrite.patterns import Pattern, Patterns
+from linopt.rewrite.rewriter import Rewriter
+from linopt.transforms.canonicalize import canonicalization_patterns
+from linopt.transforms.cse import eliminate_common_subexpressions
+from linopt.transforms.fusion import constants, operands
+from linopt.transforms.optimize.graph import is_elementwise, is_generic, source_of
+from linopt.transforms.unit_dims.generics import drop_unit_loops, move_inits_to_inputs
+
+_EXACT_EXPONENTS = {"f16": 14, "bf16": 126, "f32": 126, "f64": 1022}
+"""How far a power of two and its reciprocal are both normal numbers."""
+
+
+def simplify_kernels(root: Operation) -> Statistics:
+    statistics = apply_patterns(root, kernel_patterns(), top_down=True)
+    return statistics + eliminate_common_subexpressions(root)
+
+
+def kernel_patterns() -> Patterns:
+    patterns = Patterns(canonicalization_patterns)
+    patterns.add(simplify_generic, "linalg.generic")
+    patterns.add(multiply_by_exact_reciprocal, "arith.divf")
+    patterns.add(slice_without_unit_dims, "tensor.extract_slice")
+    return patterns
+
+
+def simplify_generic(op: Operation, rewriter: Rewriter) -> bool:
+    return is_generic(op) and any(step(op, rewriter) for step in _GENERIC_STEPS)
+
+
+def _drop_unit_loops(op: Operation, rewriter: Rewriter) -> bool:
+    return drop_unit_loops(op, rewriter, False) is not None
+
+
+def _detach_inits(op: Operation, rewriter: Rewriter) -> bool:
+    """An init that ties the op to another kernel becomes an input, or goes if it is unread.
+
+    Other inits stay: the user may have chosen them so that the op bufferizes in place.
+    """
+    view = Structured(op)
+    if not view.is_parallel:
+        return False
+    if any(init.op is not None and is_structured(init.op.opdef) for init in view.inits):
+        if is_elementwise(op) and operands.forget_unread_inits(op, rewriter):
+            return True
+    elif not (view.body.args[-1].uses and any(map(is_generic, op.results[-1].uses))):
+        return False
+    return move_inits_to_inputs(op, rewriter, ())
+
+
+_GENERIC_STEPS: tuple[Pattern, ...] = (
+    constants.fold_fill,
+    constants.fold_scalar_or_splat,
+    operands.prune_operands,
+    operands.remove_unused_cycles,
+    constants.bypass_unread_fill,
+    _drop_unit_loops,
+    _detach_inits,
+)
+
+
+def multiply_by_exact_reciprocal(op: Operation, rewriter: Rewriter) -> bool:
+    """x / 2^k = x * 2^-k, bit for bit: both round the same real number."""
+    divisor = op.operands[1].constant
+    if not isinstance(divisor, FloatAttr) or not is_generic(op.parent):
+        return False
+    mantissa, exponent = frexp(divisor.value)
+    if abs(mantissa) != 0.5 or abs(exponent - 1) > _EXACT_EXPONENTS.get(str(divisor.type), -1):
+        return False
+    factor = rewriter.materialize(FloatAttr.of(1 / divisor.value, divisor.type), divisor.type)
+    assert factor is not None
+    product = rewriter.value("arith.mulf", [op.operands[0], factor], divisor.type, op.attrs)
+    return rewriter.replace(op, product)
+
+
+def slice_without_unit_dims(op: Operation, rewriter: Rewriter) -> bool:
+    """Slice a kernel's result before its unit dimensions are put back, not after."""
+    source, result = op.operands[0], op.result
+    if 1 not in source.type.shape or not source.defined_by("tensor.expand_shape"):
+        return False
+    if not (source.type.is_static and result.type.is_static and result.type.element_count):
+        return False
+    wide = source.type.shape
+    narrow = tuple(size for size in wide if size != 1)
+    sliced_shape = tuple(size for size in result.type.shape if size != 1)
+    if not sliced_shape or not is_elementwise(source_of(source).op):
+        return False
+    offsets, sizes, strides = (
+        [item for item, size in zip(part, wide) if size != 1] for part in slice_parts(op)
+    )
+    squeezed = collapse_shape(rewriter, source, _unit_groups(wide, narrow))
+    type = result.type.with_shape(sliced_shape)
+    sliced = extract_slice(rewriter, squeezed, offsets, sizes, strides, type)
+    if type is not result.type:
+        groups = _unit_groups(result.type.shape, sliced_shape)
+        sliced = expand_shape(rewriter, sliced, result.type, groups)
+    return rewriter.replace(op, sliced)
+
+
+def _unit_groups(wide: Shape, narrow: Shape) -> Reassociation:
+    groups = reassociation_for_collapse(wide, narrow)
+    assert groups is not None
+    return groups
