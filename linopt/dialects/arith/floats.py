@@ -37,6 +37,12 @@ def ratio(format: FloatFormat, bits: int) -> tuple[int, int]:
     return -numerator if bits & format.sign_bit else numerator, 1 << max(-exponent, 0)
 
 
+def integer_bits(format: FloatFormat, bits: int) -> int:
+    """The least n such that a finite, non-zero value's magnitude is below 2**n."""
+    significand, exponent = format.split(bits)
+    return significand.bit_length() + exponent
+
+
 def rounded(
     format: FloatFormat, numerator: int, denominator: int = 1, negative_zero: bool = False
 ) -> int | None:

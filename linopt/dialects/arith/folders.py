@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from importlib import import_module
-from typing import Any
+from collections.abc import Callable, Sequence
 
 from linopt.dialects.arith import DIALECT, FLOAT_PREDICATES, INTEGER_PREDICATES
 from linopt.dialects.scalar_constants import (
@@ -26,32 +24,28 @@ from linopt.syntax.families.flags import OVERFLOW
 
 FOLDERS = Folders()
 
-Identity = Callable[..., Folded | list[Folded] | bool | None]
+Outcome = Folded | Sequence[Folded] | bool | None
+Identity = Callable[..., Outcome]
 """Takes the op and its operands, and returns what a folder does."""
 
 
-def _lazy(module: str) -> Any:
-    return import_module(f"linopt.dialects.arith.{module}")
-
-
-def _constant_result(op: Operation) -> Folded | list[Folded] | None:
+def _constant_result(op: Operation) -> Outcome:
     constants = [operand.constant for operand in op.operands]
     if POISON in constants:
         if op.name in ("arith.shli", "arith.shrui", "arith.shrsi"):
             return None
     elif None in constants:
         return None
-    semantics = _lazy("semantics")
-    result: Folded | list[Folded] | None
-    result = semantics.extended_results(op) if op.results[1:] else semantics.constant_result(op)
-    return result
+    from linopt.dialects.arith import semantics
+
+    return semantics.extended_results(op) if op.results[1:] else semantics.constant_result(op)
 
 
 def _folds(*names: str) -> Callable[[Identity], Identity]:
     """Register folders that try the identity, then constants, then the order of operands."""
 
     def make(identity: Identity, commutative: bool) -> Folder:
-        def fold(op: Operation) -> Folded | list[Folded] | bool | None:
+        def fold(op: Operation) -> Outcome:
             outcome = identity(op, *op.operands)
             if outcome is not None:
                 return outcome
@@ -241,7 +235,7 @@ def _float_arithmetic(op: Operation, a: Value, b: Value) -> Folded | None:
 
 
 @_folds("maximumf", "minimumf")
-def _float_extreme(op: Operation, a: Value, b: Value) -> Folded | None:
+def _float_extreme(op: Operation, a: Value, b: Value) -> Outcome:
     return a if a is b else _float_arithmetic(op, a, b)
 
 
@@ -306,8 +300,9 @@ def _truncate_float(op: Operation, a: Value) -> Folded | bool | None:
         return None
     narrow, wide = inner.operands[0].type.element, a.type.element
     assert isinstance(narrow, FloatType) and isinstance(wide, FloatType)
-    lossless = _lazy("floats").holds_all_of(wide.format, narrow.format)
-    return _undo_extension(op, inner) if lossless else None
+    from linopt.dialects.arith.floats import holds_all_of
+
+    return _undo_extension(op, inner) if holds_all_of(wide.format, narrow.format) else None
 
 
 @_folds("bitcast")
@@ -332,7 +327,7 @@ def _boolean_source(value: Value) -> Value | None:
 
 
 @FOLDERS.of("arith.cmpi")
-def _compare_integers(op: Operation) -> Folded | list[Folded] | bool | None:
+def _compare_integers(op: Operation) -> Outcome:
     a, b = op.operands
     predicate = INTEGER_PREDICATES[op.integer("predicate")]
     if a is b:
@@ -351,14 +346,15 @@ def _compare_integers(op: Operation) -> Folded | list[Folded] | bool | None:
 
 
 @FOLDERS.of("arith.cmpf")
-def _compare_floats(op: Operation) -> Folded | list[Folded] | None:
+def _compare_floats(op: Operation) -> Outcome:
     known = [held for value in op.operands if isinstance(held := value.constant, FloatAttr)]
     if len(known) == 2:
         return _constant_result(op)
     if known and math.isnan(known[0].value):
-        predicate = FLOAT_PREDICATES[op.integer("predicate")]
-        nan = known[0]
-        return filled(I1, _lazy("floats").compare(predicate, nan.type.format, nan.bits, nan.bits))
+        from linopt.dialects.arith.floats import compare
+
+        predicate, nan = FLOAT_PREDICATES[op.integer("predicate")], known[0]
+        return filled(I1, compare(predicate, nan.type.format, nan.bits, nan.bits))
     return None
 
 
@@ -377,6 +373,7 @@ def _select(op: Operation) -> Folded | None:
     if test is not None and test.operands in ([a, b], [b, a]):
         return {"eq": b, "ne": a}.get(INTEGER_PREDICATES[test.integer("predicate")])
     if isinstance(condition.constant, DenseAttr):
-        selected: Folded | None = _lazy("semantics").selected_elements(op)
-        return selected
+        from linopt.dialects.arith.semantics import selected_elements
+
+        return selected_elements(op)
     return None

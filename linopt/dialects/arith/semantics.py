@@ -2,15 +2,27 @@
 
 from __future__ import annotations
 
+import math
+import operator
+import struct
 from functools import partial
 
 from linopt.dialects.arith import FLOAT_PREDICATES, INTEGER_PREDICATES, floats, integers
 from linopt.dialects.scalar_evaluation import Kernel, evaluate
 from linopt.ir.attributes import TRUE
 from linopt.ir.core import Operation
-from linopt.ir.elements import DenseAttr
+from linopt.ir.elements import Blob, DenseAttr
+from linopt.ir.floats import FloatFormat
 from linopt.ir.interned import Attribute
 from linopt.ir.types import FloatType, Type
+
+_SIGNED_CASTS = ("extsi", "index_cast", "sitofp")
+_NATIVE = {
+    "addf": operator.add,
+    "subf": operator.sub,
+    "mulf": operator.mul,
+    "divf": operator.truediv,
+}
 
 
 def _float_kernel(op: Operation, name: str, source: FloatType, target: Type) -> Kernel:
@@ -41,7 +53,22 @@ def _integer_kernel(op: Operation, name: str, width: int, target: Type) -> Kerne
     return number
 
 
-_SIGNED_CASTS = ("extsi", "index_cast", "sitofp")
+def _native_result(op: Operation, name: str, format: FloatFormat) -> DenseAttr | None:
+    """A quick way for whole tensors of finite results. Rounding to f64 on the way to f16 or f32
+    changes no sum, product or quotient, as f64 has over twice their precision."""
+    count, code = op.result.type.element_count, format.struct_code
+    held = [x for operand in op.operands if isinstance(x := operand.constant, DenseAttr)]
+    if name not in _NATIVE or not code or len(held) < 2 or all(x.splat for x in held):
+        return None
+    a, b = (
+        struct.unpack(f"<{count}{code}", x.data.read() * (count if x.splat else 1)) for x in held
+    )
+    if name == "divf" and 0 in b:
+        return None
+    values = list(map(_NATIVE[name], a, b))
+    if not all(map(math.isfinite, values)):
+        return None
+    return DenseAttr(op.result.type, Blob(format.encode_all(values)))
 
 
 def constant_result(op: Operation) -> Attribute | None:
@@ -50,7 +77,8 @@ def constant_result(op: Operation) -> Attribute | None:
     if name == "bitcast":
         return evaluate(op, int)
     if isinstance(source, FloatType):
-        return evaluate(op, _float_kernel(op, name, source, target))
+        quick = _native_result(op, name, source.format)
+        return quick or evaluate(op, _float_kernel(op, name, source, target))
     return evaluate(op, _integer_kernel(op, name, source.width, target))
 
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from linopt.dialects.arith.floats import integer_bits
 from linopt.dialects.arith.folders import flags_of
 from linopt.dialects.scalar_constants import integer_of
 from linopt.ir.core import Operation, Value
-from linopt.ir.types import ComplexType, FloatType
+from linopt.ir.types import ComplexType, FloatType, IntegerType
 from linopt.rewrite.patterns import Patterns
 from linopt.rewrite.rewriter import Rewriter
 from linopt.syntax.families.flags import OVERFLOW
@@ -43,7 +44,9 @@ def merge_bitcasts(op: Operation, rewriter: Rewriter) -> bool:
     name = "complex.bitcast" if complex_ends else "arith.bitcast"
     if source.type is target:
         return rewriter.replace(op, source)
-    signed = any(getattr(type, "signedness", "") for type in (source.type, target))
+    signed = any(
+        isinstance(type, IntegerType) and type.signedness for type in (source.type, target)
+    )
     if complex_ends == 2 or (signed and not complex_ends):
         return False  # No one op makes this cast.
     return replace_with(rewriter, op, name, source)
@@ -90,8 +93,8 @@ def convert_to_narrow_float(op: Operation, rewriter: Rewriter) -> bool:
     source, wide, narrow = inner.operands[0], inner.result.type.element, op.result.type.element
     assert isinstance(wide, FloatType) and isinstance(narrow, FloatType)
     # Integers that are too large for the narrow type overflow either way.
-    significand, exponent = narrow.format.split(narrow.format.largest)
-    bits = min(_width(source) - (inner.name == "arith.sitofp"), significand.bit_length() + exponent)
+    range_bits = integer_bits(narrow.format, narrow.format.largest)
+    bits = min(_width(source) - (inner.name == "arith.sitofp"), range_bits)
     if "roundingmode" in op.attrs or bits > wide.format.precision:
         return False
     return replace_with(rewriter, op, inner.name, source)

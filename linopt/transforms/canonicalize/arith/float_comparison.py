@@ -10,16 +10,14 @@ def _conversion_matters(width: int, is_signed: bool, limit: FloatAttr) -> bool:
     """Whether an integer could be rounded onto the limit or across it, or become a NaN."""
     format = limit.type.format
     value_bits = width - is_signed
-    significand, exponent = format.split(format.largest)
-    overflows = significand.bit_length() + exponent <= value_bits
+    overflows = floats.integer_bits(format, format.largest) <= value_bits
     if not format.sign_bit or (overflows and not floats.has_infinity(format)):
         return True
     if width <= format.precision:
         return False
     if format.is_infinite(limit.bits):
         return overflows
-    significand, exponent = format.split(limit.bits)
-    return format.precision <= significand.bit_length() + exponent - 1 <= value_bits
+    return format.precision <= floats.integer_bits(format, limit.bits) - 1 <= value_bits
 
 
 def as_integer_comparison(
