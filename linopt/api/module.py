@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from linopt.diagnostics import LinoptError
 from linopt.ir.attributes import ArrayAttr
@@ -17,6 +18,9 @@ from linopt.passes.pipeline import parse_pipeline
 from linopt.syntax.parser import Metadata, parse_source
 from linopt.syntax.source import Source
 from linopt.syntax.writer import PrintOptions, print_chunks, print_text
+
+if TYPE_CHECKING:
+    from linopt.transforms.explain.report import Explanation
 
 _RECURSION_LIMIT = 1000 + 40 * MAX_NESTING
 """Enough frames for the deepest regions that hold the deepest attributes."""
@@ -44,6 +48,20 @@ class Module:
         """Run passes in place, such as "cse,canonicalize{top-down=false}". Returns the module."""
         PassManager(parse_pipeline(pipeline), instruments).run(self.op)
         return self
+
+    def explain(self, pipeline: str = "linalg-optimize") -> Explanation:
+        """Run passes in place, and say why kernels were left unfused, as `--explain` does."""
+        from linopt.passes.explain import Explain
+
+        reports: list[Explanation] = []
+        self.run(pipeline, [Explain(parse_pipeline(pipeline), reports.append)])
+        return reports[0]
+
+    def op_graph(self, policy: str = "linalg-optimize") -> str:
+        """The kernels in Graphviz DOT. The fusion pass named `policy` gives the reasons."""
+        from linopt.transforms.explain.dot import kernel_graph
+
+        return kernel_graph(self.op, policy)
 
     def walk(self, name: str | None = None) -> list[Operation]:
         """Every op, parents first; or only those with this name."""
