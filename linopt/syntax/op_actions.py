@@ -8,7 +8,6 @@ from linopt.diagnostics import LinoptError
 from linopt.ir.attributes import DictAttr
 from linopt.ir.locations import Location
 from linopt.ir.opdef import PROPERTIES, SEGMENTS, OpDef, Trait
-from linopt.ir.registry import lookup_op
 from linopt.ir.types import FunctionType, Type
 from linopt.syntax.attribute_actions import string
 from linopt.syntax.family import (
@@ -21,7 +20,8 @@ from linopt.syntax.family import (
     TypedRefs,
     count_mismatch,
 )
-from linopt.syntax.reader import Actions, Reader, parse_int64
+from linopt.syntax.legacy import CHANGED, CHANGED_IN_GENERIC_FORM
+from linopt.syntax.reader import Actions, Reader, find_op, parse_int64
 
 ACTIONS = Actions()
 
@@ -55,6 +55,8 @@ def custom_operation(
     assert opdef.syntax is not None
     op = OpSyntax(reader, opdef, offset)
     opdef.syntax.build(op, *children)
+    if opdef.name in CHANGED:
+        _upgrade(op)
     return _finish(op, results, loc)
 
 
@@ -71,7 +73,7 @@ def generic_op(
 ) -> OpSyntax:
     if name == '""':
         raise LinoptError("empty operation name is invalid")
-    opdef = lookup_op(string(reader, name))
+    opdef = find_op(string(reader, name))
     op = OpSyntax(reader, opdef, reader.start)
     if len(refs) != len(signature.inputs):
         plural = "" if len(refs) == 1 else "s"
@@ -88,7 +90,16 @@ def generic_op(
     if opdef.has_segments and "operand_segment_sizes" in entries:
         entries[SEGMENTS] = entries.pop("operand_segment_sizes")
     op.attrs = entries
+    predates_properties = attrs and not properties and not opdef.traits & Trait.FOREIGN
+    if predates_properties or opdef.name in CHANGED_IN_GENERIC_FORM:
+        _upgrade(op)
     return op
+
+
+def _upgrade(op: OpSyntax) -> None:
+    from linopt.syntax.legacy.upgrade import upgrade
+
+    upgrade(op)
 
 
 @ACTIONS.rule

@@ -15,12 +15,14 @@ from linopt.syntax import (
     type_actions,
 )
 from linopt.syntax.assembler import Assembler
+from linopt.syntax.legacy import actions as legacy_actions
 from linopt.syntax.reader import Actions, Reader
 from linopt.syntax.source import Source
 
 _ACTIONS = Actions(
     affine_exprs.ACTIONS
     | attribute_actions.ACTIONS
+    | legacy_actions.ACTIONS
     | number_actions.ACTIONS
     | op_actions.ACTIONS
     | type_actions.ACTIONS

@@ -13,6 +13,7 @@ from linopt.ir.interned import Attribute
 from linopt.ir.opdef import OpDef
 from linopt.ir.registry import DIALECTS, builtin_ops, load_dialect, lookup_op
 from linopt.syntax.alias_limits import AliasLimits
+from linopt.syntax.legacy import RENAMED, REPLACED
 from linopt.syntax.source import Source
 
 Action = Callable[..., Any]
@@ -111,9 +112,18 @@ def _find_custom_op(name: str) -> OpDef | None:
                 return opdef
         return None
     try:
-        return lookup_op(name)
+        return find_op(name)
     except LinoptError:
         return None
+
+
+def find_op(name: str) -> OpDef:
+    """Like `lookup_op`, but also knows the names of earlier releases."""
+    if name in RENAMED or name in REPLACED:
+        from linopt.syntax.legacy.stand_ins import older_op
+
+        return older_op(name)
+    return lookup_op(name)
 
 
 def _unknown_op_message(name: str, file: str) -> str:

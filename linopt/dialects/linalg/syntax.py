@@ -151,18 +151,7 @@ def _print_named(printer: Printer, op: Operation, elided: tuple[str, ...] = ()) 
 
 
 NAMED = Family("_NAMED", _build_named, _print_named)
-
-
-def _build_fill(op: OpSyntax, first: list[Any], *rest: Any) -> None:
-    if rest:
-        attrs, types, results = rest
-        if len(first) != 2 or len(types) != 2:
-            raise op.error("expected a value and an output, and their two types")
-        first = [None, attrs, [[pair] for pair in zip(first, types)], None, results]
-    _build_named(op, first)
-
-
-FILL = Family("_FILL", _build_fill, _print_named)
+FILL = Family("_FILL", _build_named, _print_named)
 
 
 def _build_mapped(op: OpSyntax, maps: Attribute | None, parts: list[Any]) -> None:
