@@ -197,6 +197,11 @@ def metadata_section(reader: Reader, section: str, *groups: tuple[str, Entry]) -
                 reader.passed_through.setdefault(section, {}).setdefault(group, {})[key] = text
 
 
+@ACTIONS.rule
+def metadata(reader: Reader, *sections: None) -> None:
+    """Adds no op to the file: its sections are already loaded."""
+
+
 def _load_blob(reader: Reader, resource: Resource, value: str | Attribute) -> None:
     blob = reader.source.blob(value) if isinstance(value, str) else None
     expected = f"expected hex string blob for key '{resource.name}'"
