@@ -41,10 +41,14 @@ class IntegerAttr(TypedAttr, metaclass=Interning):
     def literal(self) -> str:
         if self.type is I1:
             return "true" if self.value else "false"
+        if self.type.width > 4096:
+            from decimal import Decimal  # `str` refuses an int of over 4,300 digits.
+
+            return str(Decimal(self.value))
         return str(self.value)
 
     def render(self, show: Renderer) -> str:
-        return self.literal if self.type is I1 else f"{self.value} : {self.type}"
+        return self.literal if self.type is I1 else f"{self.literal} : {self.type}"
 
     def render_short(self, show: Renderer) -> str:
         return self.literal if self.type is I64 else show(self)
