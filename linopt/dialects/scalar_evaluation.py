@@ -2,31 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from itertools import repeat
 
 from linopt.ir.attributes import POISON, FloatAttr, IntegerAttr, scalar_from_bits
 from linopt.ir.core import Operation
 from linopt.ir.elements import Blob, DenseAttr, storage_size
 from linopt.ir.interned import Attribute
 
+_CHUNK = 4096
+
 Kernel = Callable[..., int | None]
 """Maps the bits of each operand, unsigned, to a number whose low bits are the result's. None
 means that the op is not to be folded on these operands."""
 
 
-def _bits(constant: Attribute | None) -> Sequence[int] | None:
-    """Each element's bits; only one for a splat."""
-    if isinstance(constant, IntegerAttr):
-        return [constant.unsigned]
-    if isinstance(constant, FloatAttr):
-        return [constant.bits]
-    if not isinstance(constant, DenseAttr):
-        return None
-    element = constant.type.element
-    data, size, mask = constant.data.read(), storage_size(element), (1 << element.width) - 1
-    starts = range(0, len(data), size)
-    return [int.from_bytes(data[at : at + size], "little") & mask for at in starts]
+def _scalar_bits(constant: Attribute | None) -> int | None:
+    """The bits of a scalar, or of every element of a splat."""
+    scalar = constant.splat if isinstance(constant, DenseAttr) else constant
+    if isinstance(scalar, IntegerAttr):
+        return scalar.unsigned
+    return scalar.bits if isinstance(scalar, FloatAttr) else None
+
+
+def _element_bits(constant: DenseAttr) -> Iterator[int]:
+    """Decodes as it goes, since a fold often gives up at the first element."""
+    element, blob = constant.type.element, constant.data
+    size, mask = storage_size(element), (1 << element.width) - 1
+    for start in range(0, blob.size, size * _CHUNK):
+        data = blob.read(start, start + size * _CHUNK)
+        for at in range(0, len(data), size):
+            yield int.from_bytes(data[at : at + size], "little") & mask
 
 
 def evaluate(op: Operation, kernel: Kernel, result: int = 0) -> Attribute | None:
@@ -37,12 +44,18 @@ def evaluate(op: Operation, kernel: Kernel, result: int = 0) -> Attribute | None
     type = op.results[result].type
     if None in constants or not type.is_static:
         return None
-    columns = [bits for bits in map(_bits, constants) if bits is not None]
-    if len(columns) < len(constants):
-        return None
-    if max(map(len, columns)) > 1:
-        columns = [[*bits] * type.element_count if len(bits) == 1 else bits for bits in columns]
-        kernel = cache(kernel)
+    scalars = list(map(_scalar_bits, constants))
+    count = type.element_count if None in scalars else 1
+    columns: list[Iterator[int]] = []
+    for constant, scalar in zip(constants, scalars):
+        if scalar is not None:
+            columns.append(repeat(scalar, count))
+        elif isinstance(constant, DenseAttr):
+            columns.append(_element_bits(constant))
+        else:
+            return None
+    if count > _CHUNK:
+        kernel = lru_cache(1 << 16)(kernel)  # Enough for every value of a 16-bit type.
     mask, size = (1 << type.element.width) - 1, storage_size(type.element)
     data = bytearray()
     for bits in map(kernel, *columns):

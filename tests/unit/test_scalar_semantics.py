@@ -8,7 +8,7 @@ import pytest
 
 from linopt.dialects.arith import FLOAT_PREDICATES, INTEGER_PREDICATES, floats, integers
 from linopt.interpreter.constant_eval import evaluate_op
-from linopt.ir.attributes import FloatAttr, IntegerAttr
+from linopt.ir.attributes import NO_ATTRS, FloatAttr, IntegerAttr
 from linopt.ir.builder import Builder
 from linopt.ir.elements import DenseAttr
 from linopt.ir.registry import lookup_folder
@@ -31,7 +31,7 @@ def samples(type):
     return [FloatAttr.of(number, type) for number in numbers] + extremes
 
 
-def make(name, constants, type, attrs={}):
+def make(name, constants, type, attrs=NO_ATTRS):
     builder = Builder()
     operands = [builder.materialize(constant, constant.type) for constant in constants]
     return builder.create(name, operands, [type], attrs)
