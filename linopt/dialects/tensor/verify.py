@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from linopt.dialects.checks import require, require_cast_compatible, require_one_block
 from linopt.dialects.reassociation import (
     collapsed_shape,
     reassociation_of,
@@ -10,17 +11,6 @@ from linopt.dialects.reassociation import (
 from linopt.dialects.slices import dropped_unit_dims, verify_in_bounds, verify_slice_lists
 from linopt.ir.core import Operation
 from linopt.ir.types import DYNAMIC, INDEX, TensorType, Type, shapes_compatible
-
-
-def require_cast_compatible(op: Operation, compatible: bool) -> None:
-    if not compatible:
-        source, target = op.operands[0].type, op.result.type
-        raise op.error(f"operand type '{source}' and result type '{target}' are cast incompatible")
-
-
-def require(op: Operation, holds: bool, rule: str) -> None:
-    if not holds:
-        raise op.error(f"failed to verify that {rule}")
 
 
 def cast(op: Operation) -> None:
@@ -199,13 +189,8 @@ def collapse_shape(op: Operation) -> None:
     _reassociation(op, op.operands[0].type, op.result.type)
 
 
-def _single_block(op: Operation, name: str) -> None:
-    if len(op.regions[0].blocks) != 1:
-        raise op.error(f"region #0 ('{name}') failed to verify constraint: region with 1 blocks")
-
-
 def generate(op: Operation) -> None:
-    _single_block(op, "body")
+    require_one_block(op, "body")
     if len(op.operands) != op.result.type.shape.count(DYNAMIC):
         raise op.plain_error(
             "must have as many index operands as dynamic extents in the result type"
@@ -228,7 +213,7 @@ def generate_body(op: Operation) -> None:
 
 
 def pad(op: Operation) -> None:
-    _single_block(op, "region")
+    require_one_block(op, "region")
     source, result = op.operands[0].type, op.result.type
     low, high = op.ints("static_low"), op.ints("static_high")
     if not len(low) == len(high) == source.rank:

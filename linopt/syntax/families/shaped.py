@@ -66,11 +66,11 @@ def _build_one_operand(op: OpSyntax, ref: Ref, attrs: Attrs, type: Type) -> None
     op.add_attrs(attrs)
 
 
-def _print_one_operand(printer: Printer, op: Operation) -> str:
+def print_typed_operands(printer: Printer, op: Operation) -> str:
     return f" {printer.values(op.operands)}{printer.attrs(op)} : {printer.types_of(op.operands)}"
 
 
-ONE_OPERAND = Family("_ONE_OPERAND", _build_one_operand, _print_one_operand)
+ONE_OPERAND = Family("_ONE_OPERAND", _build_one_operand, print_typed_operands)
 
 
 def _build_dim(op: OpSyntax, attrs: Attrs, source: Ref, index: Ref, type: Type) -> None:

@@ -1,0 +1,21 @@
+"""Checks that the tensor, memref and bufferization verifiers share, in mlir-opt's words."""
+
+from __future__ import annotations
+
+from linopt.ir.core import Operation
+
+
+def require(op: Operation, holds: bool, rule: str) -> None:
+    if not holds:
+        raise op.error(f"failed to verify that {rule}")
+
+
+def require_cast_compatible(op: Operation, compatible: bool) -> None:
+    if not compatible:
+        source, target = op.operands[0].type, op.result.type
+        raise op.error(f"operand type '{source}' and result type '{target}' are cast incompatible")
+
+
+def require_one_block(op: Operation, name: str) -> None:
+    if len(op.regions[0].blocks) != 1:
+        raise op.error(f"region #0 ('{name}') failed to verify constraint: region with 1 blocks")

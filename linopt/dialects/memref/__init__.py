@@ -1,0 +1,353 @@
+"""The memref dialect."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from linopt.dialects.memref import verify
+from linopt.dialects.memref.layout import strides_and_offset
+from linopt.dialects.slices import SLICE_ATTRIBUTES, SLICE_OPERANDS
+from linopt.ir.attributes import IntegerAttr
+from linopt.ir.constraints import (
+    ANY_ATTR,
+    ANY_MEMREF,
+    ANY_TYPE,
+    ANY_TYPES,
+    BOOL_ATTR,
+    FLAT_SYMBOL,
+    FLOAT,
+    I64_ARRAY,
+    INDEX_TYPE,
+    INDICES,
+    INTEGER_OR_INDEX,
+    MAP_ATTR,
+    MEMREF,
+    REASSOCIATION,
+    SIGNLESS_INTEGER,
+    STRING_ATTR,
+    UNIT_ATTR,
+    Constraint,
+    either,
+    instance_of,
+    optional,
+    variadic,
+)
+from linopt.ir.core import Operation
+from linopt.ir.opdef import Effect, OpDef, Trait
+from linopt.ir.registry import Dialect
+from linopt.ir.types import I8, I32, I64, MemRefType, Type
+from linopt.syntax.families import memref as families
+from linopt.syntax.families import shaped
+from linopt.syntax.families.common import CAST, RETURN
+
+
+def _memref(description: str, test: Callable[[Type], bool]) -> Constraint:
+    return Constraint(description, lambda type: isinstance(type, MemRefType) and test(type))
+
+
+def _integer(type: Type, condition: str, test: Callable[[int], bool]) -> Constraint:
+    return Constraint(
+        f"{type.width}-bit signless integer attribute whose value is {condition}",
+        lambda x: isinstance(x, IntegerAttr) and x.type is type and test(x.value),
+    )
+
+
+_NUMBER = either(SIGNLESS_INTEGER, FLOAT)
+_NUMBERS = _memref(f"memref of {_NUMBER.description} values", lambda t: _NUMBER.accepts(t.element))
+_STRIDED = _memref("strided memref of any type values", lambda t: bool(strides_and_offset(t)))
+_VECTOR = _memref("1D memref of any type values", lambda type: type.rank == 1)
+_BYTES = _memref(
+    "1D memref of 8-bit signless integer values", lambda t: t.rank == 1 and t.element is I8
+)
+_SHAPE = _memref(
+    "1D memref of signless integer or index values",
+    lambda type: type.rank == 1 and INTEGER_OR_INDEX.accepts(type.element),
+)
+_WITH_DIMENSIONS = Constraint(
+    "unranked.memref of any type values or non-0-ranked.memref of any type values",
+    lambda type: type.is_memref and (type.is_unranked or type.rank > 0),
+)
+_ALIGNMENT = {
+    "alignment": optional(
+        _integer(I64, "positive and a power of two", lambda n: n > 0 and n.bit_count() == 1)
+    )
+}
+_ACCESS = {"memref": MEMREF, "indices": INDICES}
+_ACCESS_ATTRS = {"nontemporal": optional(BOOL_ATTR), **_ALIGNMENT}
+_READ_WRITE = Effect.READ | Effect.WRITE
+
+
+def _metadata_names(op: Operation) -> list[str | None]:
+    rest = [None] * (op.operands[0].type.rank - 1)
+    return ["base_buffer", "offset", "sizes", *rest, "strides"]
+
+
+def _allocation(name: str, verify_context: Callable[[Operation], None] | None = None) -> OpDef:
+    return OpDef(
+        f"memref.{name}",
+        shaped.ALLOCATE,
+        operands={"dynamicSizes": INDICES, "symbolOperands": INDICES},
+        results={"memref": MEMREF},
+        attrs=_ALIGNMENT,
+        effects=Effect.ALLOCATE,
+        verify=verify.allocation,
+        verify_context=verify_context,
+        result_names=name,
+    )
+
+
+def _cast(name: str, verifier: Callable[[Operation], None], result_name: str) -> OpDef:
+    return OpDef(
+        name,
+        CAST,
+        operands={"source": ANY_MEMREF},
+        results={"dest": ANY_MEMREF},
+        verify=verifier,
+        result_names=result_name,
+    )
+
+
+_OPS = [
+    _allocation("alloc"),
+    _allocation("alloca", verify.alloca_has_scope),
+    _cast("memref.cast", verify.cast, "cast"),
+    _cast("memref.memory_space_cast", verify.memory_space_cast, "memspacecast"),
+    OpDef(
+        "memref.alloca_scope",
+        families.ALLOCA_SCOPE,
+        results={"results": ANY_TYPES},
+        regions=1,
+        traits=Trait.SINGLE_BLOCK | Trait.ALLOCATION_SCOPE,
+        effects=Effect.NESTED,
+        implicit_terminator="memref.alloca_scope.return",
+        verify_context=verify.alloca_scope,
+    ),
+    OpDef(
+        "memref.alloca_scope.return",
+        RETURN,
+        operands={"results": ANY_TYPES},
+        traits=Trait.TERMINATOR,
+        parents=["memref.alloca_scope"],
+    ),
+    OpDef(
+        "memref.assume_alignment",
+        families.ASSUME_ALIGNMENT,
+        operands={"memref": MEMREF},
+        results={"result": MEMREF},
+        attrs={"alignment": _integer(I32, "positive", lambda n: n > 0)},
+        traits=Trait.SAME_TYPE,
+        verify=verify.assume_alignment,
+        result_names="assume_align",
+    ),
+    OpDef(
+        "memref.atomic_rmw",
+        families.ATOMIC_RMW,
+        operands={"value": _NUMBER, "memref": _NUMBERS, "indices": INDICES},
+        results={"result": _NUMBER},
+        attrs={"kind": _integer(I64, "a kind", range(len(families.ATOMIC_KINDS)).__contains__)},
+        effects=_READ_WRITE,
+        verify=verify.atomic_rmw,
+    ),
+    OpDef(
+        "memref.atomic_yield",
+        shaped.ONE_OPERAND,
+        operands={"result": ANY_TYPE},
+        traits=Trait.TERMINATOR,
+        parents=["memref.generic_atomic_rmw"],
+    ),
+    OpDef(
+        "memref.collapse_shape",
+        shaped.COLLAPSE_SHAPE,
+        operands={"src": _STRIDED},
+        results={"result": _STRIDED},
+        attrs={"reassociation": REASSOCIATION},
+        verify=verify.collapse_shape,
+        result_names="collapse_shape",
+    ),
+    OpDef(
+        "memref.copy",
+        families.COPY,
+        operands={"source": ANY_MEMREF, "target": ANY_MEMREF},
+        effects=_READ_WRITE,
+        verify=verify.copy,
+    ),
+    OpDef(
+        "memref.dealloc", shaped.ONE_OPERAND, operands={"memref": ANY_MEMREF}, effects=Effect.FREE
+    ),
+    OpDef(
+        "memref.dim",
+        shaped.DIM,
+        operands={"source": _WITH_DIMENSIONS, "index": INDEX_TYPE},
+        results={"result": INDEX_TYPE},
+        result_names="dim",
+    ),
+    OpDef(
+        "memref.distinct_objects",
+        families.DISTINCT_OBJECTS,
+        operands={"operands": variadic(MEMREF)},
+        results={"results": variadic(MEMREF)},
+        verify=verify.distinct_objects,
+    ),
+    OpDef(
+        "memref.dma_start",
+        families.DMA_START,
+        operands={"operands": ANY_TYPES},
+        effects=_READ_WRITE,
+        verify=verify.dma_start,
+    ),
+    OpDef(
+        "memref.dma_wait",
+        families.DMA_WAIT,
+        operands={"tagMemRef": MEMREF, "tagIndices": INDICES, "numElements": INDEX_TYPE},
+        effects=_READ_WRITE,
+        verify=verify.dma_wait,
+    ),
+    OpDef(
+        "memref.expand_shape",
+        shaped.EXPAND_SHAPE,
+        operands={"src": _STRIDED, "output_shape": INDICES},
+        results={"result": _STRIDED},
+        attrs={"reassociation": REASSOCIATION, "static_output_shape": I64_ARRAY},
+        verify=verify.expand_shape,
+        result_names="expand_shape",
+    ),
+    OpDef(
+        "memref.extract_aligned_pointer_as_index",
+        families.DESCRIBE,
+        operands={"source": ANY_MEMREF},
+        results={"aligned_pointer": INDEX_TYPE},
+        result_names="intptr",
+    ),
+    OpDef(
+        "memref.extract_strided_metadata",
+        families.DESCRIBE,
+        operands={"source": _STRIDED},
+        results={"base_buffer": _STRIDED, "offset": INDEX_TYPE, "sizes_and_strides": INDICES},
+        verify=verify.extract_strided_metadata,
+        result_names=_metadata_names,
+    ),
+    OpDef(
+        "memref.generic_atomic_rmw",
+        families.GENERIC_ATOMIC_RMW,
+        operands={"memref": _NUMBERS, "indices": INDICES},
+        results={"result": _NUMBER},
+        regions=1,
+        traits=Trait.SINGLE_BLOCK,
+        effects=_READ_WRITE,
+        implicit_terminator="memref.atomic_yield",
+        verify_regions=verify.generic_atomic_rmw,
+    ),
+    OpDef(
+        "memref.get_global",
+        families.GET_GLOBAL,
+        results={"result": _memref("statically shaped memref", lambda type: type.is_static)},
+        attrs={"name": FLAT_SYMBOL},
+        verify_context=verify.get_global,
+    ),
+    OpDef(
+        "memref.global",
+        families.GLOBAL,
+        attrs={
+            "sym_name": STRING_ATTR,
+            "sym_visibility": optional(STRING_ATTR),
+            "type": instance_of("memref type attribute", MemRefType),
+            "initial_value": optional(ANY_ATTR),
+            "constant": UNIT_ATTR,
+            **_ALIGNMENT,
+        },
+        traits=Trait.SYMBOL,
+        effects=Effect.UNKNOWN,
+        verify=verify.global_variable,
+    ),
+    OpDef(
+        "memref.load",
+        shaped.LOAD,
+        operands=_ACCESS,
+        results={"result": ANY_TYPE},
+        attrs=_ACCESS_ATTRS,
+        traits=Trait.MAY_TRAP,
+        effects=Effect.READ,
+        verify=verify.load,
+    ),
+    OpDef(
+        "memref.prefetch",
+        families.PREFETCH,
+        operands=_ACCESS,
+        attrs={
+            "isWrite": BOOL_ATTR,
+            "localityHint": _integer(I32, "from 0 to 3", range(4).__contains__),
+            "isDataCache": BOOL_ATTR,
+        },
+        effects=Effect.WRITE,
+        verify=verify.prefetch,
+    ),
+    OpDef(
+        "memref.rank",
+        shaped.ONE_OPERAND,
+        operands={"memref": ANY_MEMREF},
+        results={"result": INDEX_TYPE},
+    ),
+    OpDef(
+        "memref.realloc",
+        families.REALLOC,
+        operands={"source": _VECTOR, "dynamicResultSize": optional(INDEX_TYPE)},
+        results={"result": _VECTOR},
+        attrs=_ALIGNMENT,
+        effects=Effect.FREE | Effect.ALLOCATE,
+        verify=verify.realloc,
+    ),
+    OpDef(
+        "memref.reinterpret_cast",
+        families.REINTERPRET_CAST,
+        operands={"source": ANY_MEMREF, **SLICE_OPERANDS},
+        results={"result": _STRIDED},
+        attrs=SLICE_ATTRIBUTES,
+        verify=verify.reinterpret_cast,
+        result_names="reinterpret_cast",
+    ),
+    OpDef(
+        "memref.reshape",
+        shaped.RESHAPE,
+        operands={"source": ANY_MEMREF, "shape": _SHAPE},
+        results={"result": ANY_MEMREF},
+        effects=Effect.READ,
+        verify=verify.reshape,
+        result_names="reshape",
+    ),
+    OpDef(
+        "memref.store",
+        families.STORE,
+        operands={"value": ANY_TYPE, **_ACCESS},
+        attrs=_ACCESS_ATTRS,
+        effects=Effect.WRITE,
+        verify=verify.store,
+    ),
+    OpDef(
+        "memref.subview",
+        shaped.SLICE,
+        operands={"source": MEMREF, **SLICE_OPERANDS},
+        results={"result": MEMREF},
+        attrs=SLICE_ATTRIBUTES,
+        verify=verify.subview,
+        result_names="subview",
+    ),
+    OpDef(
+        "memref.transpose",
+        families.TRANSPOSE,
+        operands={"in": _STRIDED},
+        results={"result": _STRIDED},
+        attrs={"permutation": MAP_ATTR},
+        verify=verify.transpose,
+        result_names="transpose",
+    ),
+    OpDef(
+        "memref.view",
+        families.VIEW,
+        operands={"source": _BYTES, "byte_shift": INDEX_TYPE, "sizes": INDICES},
+        results={"result": MEMREF},
+        verify=verify.view,
+        result_names="view",
+    ),
+]
+
+DIALECT = Dialect(_OPS, folders="linopt.dialects.memref.folders")

@@ -1,0 +1,81 @@
+"""Creates views of buffers, with the layouts that they imply."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from linopt.dialects.memref.layout import (
+    collapsed_type,
+    strides_and_offset,
+    subview_type,
+    without_dims,
+)
+from linopt.dialects.reassociation import Groups, reassociation_attr
+from linopt.dialects.sizes import Size, split
+from linopt.dialects.slices import create_slice_op, dropped_unit_dims
+from linopt.dialects.tensor.build import expand_shape as expand_shape
+from linopt.ir.builder import Builder
+from linopt.ir.core import Operation, Value
+from linopt.ir.types import DYNAMIC, Type
+
+Sizes = Sequence[Size]
+
+
+def cast(builder: Builder, value: Value, type: Type) -> Value:
+    return builder.value("memref.cast", [value], type)
+
+
+def collapse_shape(
+    builder: Builder, value: Value, groups: Groups, type: Type | None = None
+) -> Value:
+    """The groups must be contiguous: see `layout.is_guaranteed_collapsible`."""
+    groups = tuple(map(tuple, groups))
+    type = type or collapsed_type(value.type, groups)
+    if type is None:
+        raise ValueError(f"'{value.type}' is not contiguous in the groups {groups}")
+    attrs = {"reassociation": reassociation_attr(groups)}
+    return builder.value("memref.collapse_shape", [value], type, attrs)
+
+
+def rank_reduced_type(
+    shape: Sequence[int], source: Type, offsets: Sizes, sizes: Sizes, strides: Sizes
+) -> Type:
+    """The type of a subview that drops unit sizes to get `shape`."""
+    full = subview_type(source, *[split(part)[0] for part in (offsets, sizes, strides)])
+    return without_dims(full, dropped_unit_dims(full.shape, shape) or set())
+
+
+def subview(
+    builder: Builder,
+    source: Value,
+    offsets: Sizes,
+    sizes: Sizes,
+    strides: Sizes,
+    type: Type | None = None,
+) -> Value:
+    parts = offsets, sizes, strides
+    type = type or subview_type(source.type, *[split(part)[0] for part in parts])
+    return create_slice_op(builder, "memref.subview", [source], parts, [type]).result
+
+
+def is_foldable_cast(op: Operation | None) -> bool:
+    """Whether `op` is a `memref.cast` that only forgets sizes, strides or the offset."""
+    if op is None or op.name != "memref.cast":
+        return False
+    source, target = op.operands[0].type, op.result.type
+    old, new = strides_and_offset(source), strides_and_offset(target)
+    if old is None or new is None:
+        return False
+    pairs = zip((*source.shape, *old[0], old[1]), (*target.shape, *new[0], new[1]))
+    return all(before != DYNAMIC or after == DYNAMIC for before, after in pairs)
+
+
+def absorb_casts(op: Operation, keep: Value | None = None) -> bool:
+    """Make `op` use the ranked source of each operand that is a cast, other than `keep`."""
+    changed = False
+    for position, operand in enumerate(op.operands):
+        producer = operand.defined_by("memref.cast")
+        if producer and operand is not keep and not producer.operands[0].type.is_unranked:
+            op.set_operand(position, producer.operands[0])
+            changed = True
+    return changed

@@ -1,0 +1,5 @@
+"""The memref ops' folders."""
+
+from linopt.ir.registry import Folders
+
+FOLDERS = Folders()

@@ -1,0 +1,195 @@
+"""Strides and offsets of buffers, and those that each kind of view implies."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+
+from linopt.dialects.reassociation import Reassociation, collapsed_shape
+from linopt.ir.affine import ADD, MUL, AffineExpr, Binary, Constant, Dim
+from linopt.ir.affine_map import AffineMap
+from linopt.ir.attributes import StridedLayout
+from linopt.ir.interned import Attribute
+from linopt.ir.types import DYNAMIC, MemRefType, Shape, Type, UnrankedMemRefType, shapes_compatible
+
+Strided = tuple[tuple[int, ...], int]
+"""Strides and an offset, in elements. Any of them may be DYNAMIC."""
+
+
+def layout_of(type: Type) -> Attribute | None:
+    return type.layout if isinstance(type, MemRefType) else None
+
+
+def has_identity_layout(type: Type) -> bool:
+    return layout_of(type) in (None, StridedLayout((1,)))
+
+
+def space_of(type: Type) -> Attribute | None:
+    return type.space if isinstance(type, MemRefType | UnrankedMemRefType) else None
+
+
+def _known(number: int) -> int:
+    return number if abs(number) < 2**63 else DYNAMIC
+
+
+def _times(a: int, b: int) -> int:
+    return _known(a * b)  # Any multiple of DYNAMIC but zero is out of range.
+
+
+def _plus(a: int, b: int) -> int:
+    return DYNAMIC if DYNAMIC in (a, b) else _known(a + b)
+
+
+@cache
+def strides_and_offset(type: Type) -> Strided | None:
+    """None unless `type` is a ranked buffer whose layout is linear in its indices."""
+    if not isinstance(type, MemRefType):
+        return None
+    layout = type.layout
+    if isinstance(layout, StridedLayout):
+        return layout.strides, layout.offset
+    if layout is None:
+        strides = [1]
+        for size in reversed(type.shape):
+            strides.append(_times(strides[-1], size or DYNAMIC))
+        return tuple(strides[-2::-1]), 0
+    if not isinstance(layout, AffineMap) or len(layout.results) != 1:
+        return None
+    return _linear_terms(layout.results[0], type.rank)
+
+
+def _linear_terms(expr: AffineExpr, rank: int) -> Strided | None:
+    terms = [0] * (rank + 1)
+    pending = [(expr, 1)]
+    while pending:
+        expr, factor = pending.pop()
+        if not isinstance(expr, Binary):
+            slot = expr.position if isinstance(expr, Dim) else rank
+            terms[slot] = _plus(terms[slot], _times(factor, 1 if expr.dims else _number(expr)))
+        elif expr.kind == ADD:
+            pending += [(expr.lhs, factor), (expr.rhs, factor)]
+        elif expr.kind == MUL and not expr.rhs.dims:
+            pending.append((expr.lhs, _times(factor, _number(expr.rhs))))
+        else:
+            return None
+    return tuple(terms[:rank]), terms[rank]
+
+
+def _number(expr: AffineExpr) -> int:
+    return expr.value if isinstance(expr, Constant) else DYNAMIC
+
+
+def strided(type: Type) -> Strided:
+    """`strides_and_offset` of a type that the verifier guarantees to be strided."""
+    found = strides_and_offset(type)
+    assert found is not None
+    return found
+
+
+def view_type(
+    source: Type, shape: Sequence[int], strides: Sequence[int], offset: int
+) -> MemRefType:
+    layout = StridedLayout(tuple(strides), offset)
+    return MemRefType(tuple(shape), source.element, layout, space_of(source))
+
+
+def subview_type(
+    source: Type, offsets: Sequence[int], sizes: Sequence[int], steps: Sequence[int]
+) -> MemRefType:
+    """The type of a subview that drops no dimension."""
+    strides, offset = strided(source)
+    for start, stride in zip(offsets, strides):
+        offset = _plus(offset, _times(start, stride))
+    return view_type(source, sizes, list(map(_times, strides, steps)), offset)
+
+
+def dropped_dims(full: Type, reduced: Type, sizes: Sequence[int]) -> set[int] | None:
+    """The unit dimensions of `full` that `reduced` lacks. Strides tell which, if sizes do not."""
+    count = full.rank - reduced.rank
+    units = {dim for dim, size in enumerate(sizes) if size == 1} if count else set()
+    if len(units) == count:
+        return units
+    strides = strided(full)[0]
+    spare = Counter(strides)
+    spare.subtract(strided(reduced)[0])
+    dropped = set()
+    for dim in sorted(units):
+        if spare[strides[dim]] < 0:
+            return None
+        if spare[strides[dim]]:
+            spare[strides[dim]] -= 1
+            dropped.add(dim)
+    return dropped if len(dropped) == count else None
+
+
+def without_dims(type: Type, dropped: set[int]) -> MemRefType:
+    strides, offset = strided(type)
+    kept = [dim for dim in range(type.rank) if dim not in dropped]
+    return view_type(type, [type.shape[d] for d in kept], [strides[d] for d in kept], offset)
+
+
+def transposed_type(source: Type, permutation: Sequence[int]) -> MemRefType:
+    strides, offset = strided(source)
+    shape = [source.shape[dim] for dim in permutation]
+    return view_type(source, shape, [strides[dim] for dim in permutation], offset)
+
+
+def expanded_type(source: Type, shape: Shape, groups: Reassociation) -> Type:
+    if has_identity_layout(source):
+        return source.with_shape(shape)
+    source_strides, offset = strided(source)
+    strides = [1] * len(shape)
+    for group, stride in zip(groups, source_strides):
+        for dim in reversed(group):
+            strides[dim] = stride
+            stride = _times(stride, shape[dim])
+    return view_type(source, shape, strides, offset)
+
+
+def collapsed_type(source: Type, groups: Reassociation, *, strict: bool = False) -> Type | None:
+    """None if a group is not contiguous or, with `strict`, is not known to be."""
+    shape = collapsed_shape(source.shape, groups)
+    if has_identity_layout(source):
+        return source.with_shape(shape)
+    source_strides, offset = strided(source)
+    strides = []
+    for group in groups:
+        inner = next((dim for dim in reversed(group) if source.shape[dim] != 1), group[0])
+        # A dynamic size may be 1, and then its stride means nothing.
+        known = source.shape[inner] != DYNAMIC or inner == group[0]
+        stride = source_strides[inner] if known else DYNAMIC
+        strides.append(stride)
+        for dim in reversed(group[1:]):
+            stride = _times(stride, source.shape[dim])
+            if DYNAMIC in (stride, source_strides[dim - 1]):
+                if strict:
+                    return None
+            elif stride != source_strides[dim - 1] and source.shape[dim - 1] != 1:
+                return None
+    return view_type(source, shape, strides, offset)
+
+
+def is_guaranteed_collapsible(source: Type, groups: Reassociation) -> bool:
+    return strides_and_offset(source) is not None and (
+        collapsed_type(source, groups, strict=True) is not None
+    )
+
+
+def can_cast(source: Type, target: Type) -> bool:
+    """Whether a `memref.cast` between these types is valid."""
+    if source.element is not target.element or space_of(source) is not space_of(target):
+        return False
+    if source.is_unranked or target.is_unranked:
+        return source.is_unranked != target.is_unranked
+    if not shapes_compatible(source, target):
+        return False
+    if layout_of(source) is layout_of(target):
+        return True
+    old, new = strides_and_offset(source), strides_and_offset(target)
+    if old is None or new is None:
+        return False
+    pairs = [
+        (a, b) for a, b, *sizes in zip(old[0], new[0], source.shape, target.shape) if 1 not in sizes
+    ]
+    return all(a == b or DYNAMIC in (a, b) for a, b in [*pairs, (old[1], new[1])])
