@@ -33,7 +33,7 @@ def edges(branch: Operation) -> list[Edge]:
 
 
 def set_edges(branch: Operation, new: Sequence[Edge]) -> None:
-    branch.successors = tuple(block for block, _ in new)
+    branch.set_successors(block for block, _ in new)
     first, *rest = (values for _, values in new)
     flag = [] if branch.name == "cf.br" else branch.operands[:1]
     others = [value for values in rest for value in values]
@@ -50,6 +50,23 @@ def incoming(region: Region) -> dict[Block, list[tuple[Operation, int]]]:
         for position, target in enumerate(successors(block)):
             found[target].append((block.terminator, position))
     return found
+
+
+def only_predecessor(block: Block) -> Operation | None:
+    """The terminator of the one edge into `block`, if there is just one. Amortised O(1)."""
+    found = None
+    entrances = block.entrances
+    while entrances:
+        op = entrances[-1]
+        if op is not found and op.block is not None and block in op.successors:
+            if found is not None:
+                break
+            found = op
+        entrances.pop()
+    if found is None:
+        return None
+    entrances.append(found)
+    return found if len(entrances) == found.successors.count(block) == 1 else None
 
 
 def case_values(switch: Operation) -> list[IntegerAttr]:

@@ -293,6 +293,11 @@ class Operation:
         self.set_operands(value for group in groups for value in group)
         self.attrs = self.opdef.complete(self.attrs, list(map(len, groups)))
 
+    def set_successors(self, blocks: Iterable[Block]) -> None:
+        self.successors = tuple(blocks)
+        for block in self.successors:
+            block.entrances.append(self)
+
     def replace_operand(self, old: Value, new: Value) -> None:
         """Make every operand that is `old` be `new`."""
         count = old.uses.pop(self, 0)
@@ -346,7 +351,8 @@ class Operation:
         mapping = {} if mapping is None else mapping
         operands = [mapping.get(operand, operand) for operand in self.operands]
         copy = Operation(self.opdef, operands, self.result_types, self.attrs, self.loc)
-        copy.successors = self.successors
+        if self.successors:
+            copy.set_successors(self.successors)
         mapping.update(zip(self.results, copy.results))
         for region in self.regions:
             copy.add_region(region.clone_blocks(mapping))
@@ -360,7 +366,7 @@ class Block:
     with effects, and those that take no operands. A long body need not be scanned for them.
     """
 
-    __slots__ = ("args", "first", "last", "region", "notable", "symbols")
+    __slots__ = ("args", "first", "last", "region", "notable", "entrances", "symbols")
 
     def __init__(self, arg_types: Iterable[Type] = (), loc: Location = UNKNOWN) -> None:
         self.args: list[Value] = [BlockArgument(type, self, loc) for type in arg_types]
@@ -368,6 +374,7 @@ class Block:
         self.last: Operation | None = None
         self.region: Region | None = None
         self.notable: dict[Operation, None] = {}
+        self.entrances: list[Operation] = []  # Every op that ever led here; see `ir.branches`.
         self.symbols: Mapping[str, Operation] | None = None  # `ir.symbols` keeps this cache.
 
     def __iter__(self) -> Iterator[Operation]:
@@ -462,7 +469,7 @@ class Region:
             # Branches and uses can point forwards in the text.
             for copy in copies.values():
                 for op in copy:
-                    op.successors = tuple(copies[target] for target in op.successors)
+                    op.set_successors(copies[target] for target in op.successors)
                     for inner in op.walk():
                         inner.set_operands(mapping.get(x, x) for x in inner.operands)
         return list(copies.values())

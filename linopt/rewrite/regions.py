@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from linopt.ir.core import Region
-from linopt.ir.dominance import reachable_blocks
 from linopt.ir.effects import is_dead
 from linopt.rewrite.rewriter import Rewriter
 
 
 def simplify_region(region: Region, rewriter: Rewriter, *, merge_blocks: bool) -> bool:
-    """Erase unreachable blocks and dead ops, at any depth. Returns whether anything changed."""
-    changed = len(region.blocks) > 1 and _erase_unreachable_blocks(region, rewriter)
+    """Erase dead ops and simplify control flow, at any depth. Returns whether anything changed."""
+    changed = False
     for block in reversed(region.blocks):
         op = block.last
         while op is not None:
@@ -21,14 +20,8 @@ def simplify_region(region: Region, rewriter: Rewriter, *, merge_blocks: bool) -
                 for inner in op.regions:
                     changed |= simplify_region(inner, rewriter, merge_blocks=merge_blocks)
             op = previous
+    if len(region.blocks) > 1:
+        from linopt.rewrite.blocks import simplify_blocks
+
+        changed |= simplify_blocks(region, rewriter, merge=merge_blocks)
     return changed
-
-
-def _erase_unreachable_blocks(region: Region, rewriter: Rewriter) -> bool:
-    reachable = set(reachable_blocks(region))
-    doomed = [block for block in region.blocks if block not in reachable]
-    for block in doomed:
-        for op in reversed(block):
-            rewriter.erase(op)
-    region.blocks = [block for block in region.blocks if block in reachable]
-    return bool(doomed)

@@ -62,7 +62,7 @@ class Assembler:
             if syntax.successors:
                 if missing := [label for label in syntax.successors if label not in labels]:
                     raise op.plain_error(f"reference to an undefined block {missing[0]}")
-                op.successors = tuple(labels[label] for label in syntax.successors)
+                op.set_successors(labels[label] for label in syntax.successors)
             first = 0
             for ordinal, size in syntax.result_groups:
                 self._define(ordinal + name_shift, op.results[first : first + size], scope)

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from linopt.dialects.affine.compose import operand_for
+from linopt.dialects.affine.basis import DELINEARIZE, LINEARIZE, basis_of, indices_of
+from linopt.dialects.affine.bounds import constant_bound, drop_dominated, simplify_in_loops
+from linopt.dialects.affine.compose import canonicalize_operands, compose, has_apply, operand_for
+from linopt.dialects.sizes import as_size, constant_int, mixed, split
 from linopt.ir.affine import AffineExpr, Binary, Constant, Symbol, combine
-from linopt.ir.affine_map import AffineMap
-from linopt.ir.attributes import POISON, IntegerAttr
+from linopt.ir.affine_map import AffineMap, IntegerSet
+from linopt.ir.attributes import POISON, DenseArray, IntegerAttr
 from linopt.ir.core import Operation, Value
 from linopt.ir.registry import Folded, Folders
 from linopt.ir.types import INDEX
@@ -55,3 +58,116 @@ def _fold_extremum(op: Operation) -> Folded | bool:
         return IntegerAttr(min(numbers) if op.name == "affine.min" else max(numbers), INDEX)
     op.set_attr("map", folded)
     return folded is not map
+
+
+def _absorb_constant_basis(op: Operation) -> bool:
+    basis = mixed(op.ints("static_basis"), op.group("dynamic_basis"))
+    # A size that is not positive is undefined at run time, but invalid in the attribute.
+    folded = [as_size(size) if (constant_int(size) or 0) > 0 else size for size in basis]
+    if folded == basis:
+        return False
+    static, dynamic = split(folded)
+    op.set_group("dynamic_basis", dynamic)
+    op.set_attr("static_basis", DenseArray(static))
+    return True
+
+
+def _inner_sizes(op: Operation) -> list[int]:
+    return [size for size in basis_of(op)[1:] if isinstance(size, int)]
+
+
+@FOLDERS.of(DELINEARIZE)
+def _fold_delinearize(op: Operation) -> Sequence[Folded] | bool:
+    if _absorb_constant_basis(op):
+        return True
+    if len(op.results) == 1:
+        return op.operands[:1]
+    rest = constant_int(op.operands[0])
+    if rest is None or op.operands[1:]:
+        return False
+    digits = []
+    for size in reversed(_inner_sizes(op)):
+        rest, digit = divmod(rest, size)
+        digits.append(digit)
+    return [IntegerAttr(digit, INDEX) for digit in (rest, *reversed(digits))]
+
+
+@FOLDERS.of(LINEARIZE)
+def _fold_linearize(op: Operation) -> Folded | bool:
+    if _absorb_constant_basis(op):
+        return True
+    indices = indices_of(op)
+    if len(indices) == 1:
+        return indices[0]
+    if op.group("dynamic_basis"):
+        return False
+    total = 0
+    for index, size in zip(indices, (0, *_inner_sizes(op))):
+        if (digit := constant_int(index)) is None:
+            return False
+        total = total * size + digit
+    return IntegerAttr(total, INDEX)
+
+
+def _simplify_bound(loop: Operation, side: str) -> bool:
+    name, group = f"{side}BoundMap", f"{side}BoundOperands"
+    old = loop.attr(name, AffineMap)
+    map, operands = canonicalize_operands(*compose(old, loop.group(group)))
+    map = simplify_in_loops(map, operands)
+    map = drop_dominated(map, operands, is_max=side == "lower")
+    if numbers := map.evaluate((), ()):
+        extreme = max(numbers) if side == "lower" else min(numbers)
+        map, operands = AffineMap(0, (Constant(extreme),)), []
+    if map is old:
+        return False
+    loop.set_group(group, operands)
+    loop.set_attr(name, map)
+    return True
+
+
+@FOLDERS.of("affine.for")
+def _fold_for(op: Operation) -> Sequence[Folded] | bool:
+    changed = _simplify_bound(op, "lower") | _simplify_bound(op, "upper")
+    if not op.results or op.integer("step") < 1:
+        return changed
+    start, stop = constant_bound(op, "lower"), constant_bound(op, "upper")
+    trips = None if start is None or stop is None else -((start - stop) // op.integer("step"))
+    inits, (variable, *carried) = op.group("inits"), op.body.args
+    end = op.body.terminator
+    if (trips is not None and trips <= 0) or (end.prev is None and end.operands == carried):
+        return inits
+    if trips is None or end.prev is not None or variable in end.operands:
+        return changed
+    initial = dict(zip(carried, inits))
+    if trips > 1 and any(x in initial and x is not y for x, y in zip(end.operands, carried)):
+        return changed
+    return [initial.get(value, value) for value in end.operands]
+
+
+@FOLDERS.of("affine.if")
+def _fold_if(op: Operation) -> bool:
+    old = op.attr("condition", IntegerSet)
+    simplify = compose if has_apply(op.operands) else canonicalize_operands
+    map, operands = simplify(old.map, op.operands)
+    if map is old.map and operands == op.operands:
+        return False
+    op.set_operands(operands)
+    op.set_attr("condition", IntegerSet(map, old.equalities))
+    return True
+
+
+@FOLDERS.of("affine.parallel")
+def _fold_parallel(op: Operation) -> bool:
+    rest, operands = op.operands, []
+    maps = {}
+    for name in ("lowerBoundsMap", "upperBoundsMap"):
+        map = op.attr(name, AffineMap)
+        count = map.dim_count + map.symbol_count
+        maps[name], values = compose(map, rest[:count])
+        rest = rest[count:]
+        operands += values
+    old = op.attrs
+    op.attrs = old.updated(**maps)
+    if op.attrs is not old:
+        op.set_operands(operands)
+    return op.attrs is not old

@@ -151,5 +151,6 @@ DIALECT = Dialect(
             parents=["scf.forall"],
             verify_regions=verifiers.verify_in_parallel,
         ),
-    ]
+    ],
+    folders="linopt.dialects.scf.folders",
 )

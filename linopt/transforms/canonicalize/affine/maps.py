@@ -1,10 +1,12 @@
-"""Canonicalisation of the affine dialect."""
+"""Patterns for the affine ops that apply one map."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
+from linopt.dialects.affine.bounds import simplify_in_loops
 from linopt.dialects.affine.compose import (
+    Applied,
     Inputs,
     canonicalize_operands,
     compose,
@@ -60,8 +62,23 @@ def merge_nested_extrema(op: Operation, rewriter: Rewriter) -> bool:
 
 @PATTERNS.on("affine.apply", *_EXTREMA)
 def compose_map(op: Operation, rewriter: Rewriter) -> bool:
-    composed = compose(op.attr("map", AffineMap), op.operands)
-    return _rebuild(op, rewriter, *canonicalize_operands(*composed))
+    return _rebuild(op, rewriter, *_simplified(op, op.operands))
+
+
+@PATTERNS.on(lambda opdef: "indices" in opdef.operands)
+def compose_subscripts(op: Operation, rewriter: Rewriter) -> bool:
+    map, indices = _simplified(op, op.group("indices"))
+    if map is op.attrs["map"] and indices == op.group("indices"):
+        return False
+    op.set_group("indices", indices)
+    op.set_attr("map", map)
+    rewriter.modified(op)
+    return True
+
+
+def _simplified(op: Operation, operands: Sequence[Value]) -> Applied:
+    map, values = canonicalize_operands(*compose(op.attr("map", AffineMap), operands))
+    return simplify_in_loops(map, values), values
 
 
 @PATTERNS.on(*_EXTREMA)

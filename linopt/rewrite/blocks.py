@@ -1,0 +1,153 @@
+"""Simplifies a region that has several blocks."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Hashable
+
+from linopt.ir.branches import BRANCHES, edges, forwarded, incoming, set_edges
+from linopt.ir.core import Block, Operation, Region, Value
+from linopt.ir.dominance import reachable_blocks
+from linopt.ir.effects import is_removable
+from linopt.rewrite.rewriter import Rewriter
+
+Entrances = list[tuple[Operation, int]]
+
+
+def simplify_blocks(region: Region, rewriter: Rewriter, *, merge: bool) -> bool:
+    changed = _erase_blocks(region, set(region.blocks) - set(reachable_blocks(region)), rewriter)
+    changed |= _erase_dead_values(region, rewriter)
+    if merge:
+        while _merge_equal_blocks(region, rewriter):
+            changed = True
+        changed |= _drop_uniform_arguments(region, rewriter)
+    return changed
+
+
+def _erase_blocks(region: Region, doomed: Collection[Block], rewriter: Rewriter) -> bool:
+    for block in doomed:
+        for op in reversed(block):
+            rewriter.erase(op)
+    region.blocks = [block for block in region.blocks if block not in doomed]
+    return bool(doomed)
+
+
+def _editable(region: Region) -> dict[Block, Entrances]:
+    """The blocks whose arguments may change, as only known branches lead to them."""
+    return {
+        block: entrances
+        for block, entrances in incoming(region).items()
+        if entrances and all(branch.name in BRANCHES for branch, _ in entrances)
+    }
+
+
+def _sources(block: Block, entrances: Entrances) -> dict[Value, tuple[Value, ...]]:
+    """What the branches pass for each argument."""
+    passed = [forwarded(branch)[position] for branch, position in entrances] if block.args else []
+    return dict(zip(block.args, zip(*passed)))
+
+
+def _erase_arguments(block: Block, entrances: Entrances, doomed: Collection[Value]) -> None:
+    for branch, position in entrances:
+        new = edges(branch)
+        new[position] = block, [x for x, y in zip(new[position][1], block.args) if y not in doomed]
+        set_edges(branch, new)
+    block.args = [argument for argument in block.args if argument not in doomed]
+
+
+def _erase_dead_values(region: Region, rewriter: Rewriter) -> bool:
+    """Erase what no effect depends on, even where it feeds itself around a loop."""
+    editable = _editable(region)
+    sources: dict[Value, tuple[Value, ...]] = {}
+    for block, entrances in editable.items():
+        sources.update(_sources(block, entrances))
+    ops = [op for block in region.blocks for op in block]
+    live: set[Operation | Value] = set()
+    pending: list[Operation | Value] = [op for op in ops if not is_removable(op)]
+    while pending:
+        item = pending.pop()
+        if item in live:
+            continue
+        live.add(item)
+        if isinstance(item, Value):
+            pending += sources.get(item, ())
+            if item.op is not None and item.block.region is region:
+                pending.append(item.op)
+        elif item.name in BRANCHES:
+            pending += item.operands[: item.name != "cf.br"]
+            pending += [x for block, values in edges(item) if block not in editable for x in values]
+        else:
+            pending += [operand for inner in item.walk() for operand in inner.operands]
+    dead_ops = [op for op in ops if op not in live]
+    dead_arguments = sources.keys() - live
+    for block, entrances in editable.items():
+        if not dead_arguments.isdisjoint(block.args):
+            _erase_arguments(block, entrances, dead_arguments)
+    for op in reversed(dead_ops):
+        rewriter.erase(op)
+    return bool(dead_ops or dead_arguments)
+
+
+def _drop_uniform_arguments(region: Region, rewriter: Rewriter) -> bool:
+    """An argument that every branch gives the same value is that value."""
+    changed = False
+    for block, entrances in _editable(region).items():
+        sources = _sources(block, entrances)
+        uniform = {x: values[0] for x, values in sources.items() if len(set(values)) == 1}
+        for argument, value in uniform.items():
+            rewriter.replace_uses(argument, value)
+        if uniform:
+            _erase_arguments(block, entrances, uniform)
+            changed = True
+    return changed
+
+
+def _shape(block: Block) -> Hashable | None:
+    """Equal for blocks that differ only in values from outside; None if it must stay apart."""
+    own = {value: position for position, value in enumerate(block.args)}
+    parts: list[Hashable] = [tuple(block.arg_types)]
+    for op in block:
+        if any(region.blocks for region in op.regions):
+            return None
+        operands = tuple([own.get(value, value.type) for value in op.operands])
+        parts.append((op.opdef, op.attrs, op.successors, operands, *op.result_types))
+        for value in op.results:
+            own[value] = len(own)
+    if any(user.block is not block for value in own for user in value.uses):
+        return None
+    return tuple(parts)
+
+
+def _merge_equal_blocks(region: Region, rewriter: Rewriter) -> bool:
+    clusters: dict[Hashable, list[Block]] = {}
+    editable = _editable(region)
+    for block in editable:
+        if (shape := _shape(block)) is not None:
+            clusters.setdefault(shape, []).append(block)
+    merged: set[Block] = set()
+    touched: set[Block | None] = set()
+    for blocks in clusters.values():
+        # A merge edits predecessors and removes edges: its neighbours wait for the next round.
+        around = {branch.block for block in blocks for branch, _ in editable[block]}
+        if len(blocks) > 1 and touched.isdisjoint(blocks):
+            _merge(blocks, editable)
+            merged.update(blocks[1:])
+            touched |= around | set(blocks[0].terminator.successors)
+    return _erase_blocks(region, merged, rewriter)
+
+
+def _merge(blocks: list[Block], editable: dict[Block, Entrances]) -> None:
+    """Send every edge to the first block, with new arguments for the operands that differ."""
+    leader = blocks[0]
+    added: dict[tuple[Value, ...], Value] = {}
+    for ops in zip(*blocks):
+        for position, values in enumerate(zip(*[op.operands for op in ops])):
+            if values[0].block is leader or len(set(values)) == 1:
+                continue
+            if values not in added:
+                added[values] = leader.add_arg(values[0].type, values[0].loc)
+            ops[0].set_operand(position, added[values])
+    for number, block in enumerate(blocks):
+        for branch, position in editable[block]:
+            new = edges(branch)
+            new[position] = leader, new[position][1] + [values[number] for values in added]
+            set_edges(branch, new)
