@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
 from typing import TYPE_CHECKING
 
 from linopt.diagnostics import LinoptError
@@ -21,6 +22,9 @@ from linopt.syntax.writer import PrintOptions, print_chunks, print_text
 
 if TYPE_CHECKING:
     from linopt.transforms.explain.report import Explanation
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike, NDArray
 
 _RECURSION_LIMIT = 1000 + 40 * MAX_NESTING
 """Enough frames for the deepest regions that hold the deepest attributes."""
@@ -62,6 +66,17 @@ class Module:
         from linopt.transforms.explain.dot import kernel_graph
 
         return kernel_graph(self.op, policy)
+
+    def evaluate(
+        self, inputs: Sequence[ArrayLike] | None = None, function: str | None = None, seed: int = 0
+    ) -> list[NDArray[Any]]:
+        """Interpret a function. Returns its results, then the contents of its buffer arguments.
+
+        Without `inputs`, it gets random ones from `seed`.
+        """
+        from linopt.interpreter import run_function
+
+        return run_function(self.op, function, inputs, seed=seed)
 
     def walk(self, name: str | None = None) -> list[Operation]:
         """Every op, parents first; or only those with this name."""

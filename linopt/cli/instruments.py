@@ -14,6 +14,11 @@ def requested_instruments(
     settings: Settings, pipeline: Pipeline, write: Callable[[str], None]
 ) -> Iterator[Instrumentation]:
     """`write` writes to stderr. With `--split-input-file`, an instrument sees each part in turn."""
+    if settings.verify_equivalence or settings.verify_against is not None:
+        from linopt.cli.checks import requested_checks
+
+        yield from requested_checks(settings, pipeline, write)
+
     if settings.mlir_pass_statistics:
         from linopt.passes.reports import PassStatistics
 

@@ -20,6 +20,9 @@ class Settings(SimpleNamespace):
     output_split_marker: str
     verify_diagnostics: str | None
     verify_each: bool
+    verify_equivalence: bool
+    verify_against: str | None
+    verify_seed: int
     dump_pass_pipeline: bool
     mlir_print_op_generic: bool
     mlir_print_local_scope: bool

@@ -1,0 +1,38 @@
+"""Sets up `--verify-equivalence` and `--verify-against`."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from collections.abc import Callable, Iterator
+
+from linopt.api.module import Module
+from linopt.cli.files import STANDARD_STREAM, read_input
+from linopt.cli.settings import Settings
+from linopt.cli.split import split_input
+from linopt.passes.equivalence import VerifyAgainst, VerifyEquivalence
+from linopt.passes.manager import Instrumentation
+from linopt.passes.pipeline import Pipeline
+from linopt.syntax.source import Source
+
+
+def requested_checks(
+    settings: Settings, pipeline: Pipeline, write: Callable[[str], None]
+) -> Iterator[Instrumentation]:
+    marker, seed = settings.split_input_file, settings.verify_seed
+
+    def command(*flags: str) -> str:
+        source = [] if settings.input == STANDARD_STREAM else [settings.input]
+        split = [f"--split-input-file={marker}"] if marker else []
+        return shlex.join(["linopt", *source, *split, *flags, f"--verify-seed={seed}"])
+
+    if (name := settings.verify_against) is not None:
+        data = read_input(name)
+        parts = [(0, len(data), 1)]
+        if marker:
+            parts = list(split_input(name, data, os.fsencode(marker), lambda warning: None))
+        others = [Module.from_source(Source(name, data, *part)).op for part in parts]
+        yield VerifyAgainst(name, iter(others), write, seed, command(f"--verify-against={name}"))
+    if settings.verify_equivalence:
+        flags = f"--pass-pipeline={pipeline}", "--verify-equivalence"
+        yield VerifyEquivalence(write, seed, command(*flags))

@@ -1,0 +1,49 @@
+"""Compares two arrays within a tolerance."""
+
+from __future__ import annotations
+
+import ml_dtypes
+import numpy as np
+
+from linopt.interpreter.values import Array, Shape
+
+
+def is_exact(array: Array) -> bool:
+    return array.dtype.kind in "biuO"
+
+
+def rounding_tolerance(array: Array) -> float:
+    """A relative error that a last-place difference in a few math functions explains."""
+    if is_exact(array):
+        return 0
+    eps = float(ml_dtypes.finfo(array.dtype).eps)
+    return eps * (64 if array.itemsize >= 4 else 1)
+
+
+def excess(actual: Array, expected: Array, rtol: float, atol: float) -> Array:
+    """For each element, how far the error exceeds `atol + rtol * |expected|`; 0 if it does not.
+
+    NaN equals NaN. Integers must be equal.
+    """
+    if is_exact(actual) and is_exact(expected):
+        differs = np.asarray(actual != expected)
+        gap = abs(actual.astype(np.float64) - expected.astype(np.float64))
+        return np.where(differs, np.maximum(gap, 1), 0)
+    if "c" in (actual.dtype.kind, expected.dtype.kind):
+        x, y = actual.astype(np.complex128), expected.astype(np.complex128)
+        bound = atol + rtol * np.nan_to_num(abs(y), posinf=0)
+        return np.asarray(
+            np.maximum(_beyond(x.real, y.real, bound), _beyond(x.imag, y.imag, bound))
+        )
+    x, y = actual.astype(np.float64), expected.astype(np.float64)
+    return _beyond(x, y, atol + rtol * np.nan_to_num(abs(y), posinf=0))
+
+
+def _beyond(x: Array, y: Array, bound: Array) -> Array:
+    with np.errstate(all="ignore"):
+        over = np.nan_to_num(abs(x - y) - bound, nan=np.inf, posinf=np.inf)
+    return np.where((x == y) | (np.isnan(x) & np.isnan(y)), 0, np.maximum(over, 0))
+
+
+def worst_element(errors: Array) -> Shape:
+    return tuple(map(int, np.unravel_index(errors.argmax(), errors.shape)))

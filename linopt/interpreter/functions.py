@@ -1,0 +1,160 @@
+"""Runs a function on NumPy arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from linopt.diagnostics import LinoptError, did_you_mean
+from linopt.dialects.func import function_type
+from linopt.interpreter.errors import ExecutionError, Unsupported
+from linopt.interpreter.inputs import InputGenerator
+from linopt.interpreter.layouts import allocate
+from linopt.interpreter.machine import Machine, fits
+from linopt.interpreter.numbers import dtype_of, is_integer, is_unsigned, round_to, unsigned, wrap
+from linopt.interpreter.structured.space import contents
+from linopt.interpreter.values import Array, Buffer, Data, pruned, shape_text
+from linopt.ir.core import Operation
+from linopt.ir.symbols import visibility
+from linopt.ir.types import Type
+
+
+def defined_functions(root: Operation) -> dict[str, Operation]:
+    """The functions with a body, by name. One in a nested module is named `module::function`."""
+    if root.name == "func.func":
+        return {root.string("sym_name"): root} if root.regions[0].blocks else {}
+    found = {}
+    children = [op for region in root.regions for block in region.blocks for op in block]
+    modules = [op for op in children if op.regions and op.name != "func.func"]
+    for op in children:
+        if op.name == "func.func":
+            found.update(defined_functions(op))
+    for number, op in enumerate(modules):
+        prefix = op.string("sym_name") if "sym_name" in op.attrs else number
+        found.update({f"{prefix}::{name}": x for name, x in defined_functions(op).items()})
+    return found
+
+
+def find_function(module: Operation, name: str | None) -> Operation:
+    """Without a name: `main`, or else the only public function, or else the only function."""
+    functions = defined_functions(module)
+    if name is None:
+        public = [key for key, op in functions.items() if visibility(op) == "public"]
+        candidates = ["main"] if "main" in functions else public or list(functions)
+        if not candidates:
+            raise LinoptError("there is no function to run")
+        if len(candidates) > 1:
+            raise LinoptError(f"name the function to run: one of {', '.join(candidates)}")
+        name = candidates[0]
+    name = name.removeprefix("@")
+    if name not in functions:
+        raise LinoptError(
+            f"no function with a body is named '{name}'{did_you_mean(name, functions)}"
+        )
+    return functions[name]
+
+
+def from_numpy(value: Any, type: Type) -> Array:
+    """`value` in the interpreter's form for `type`. Floats round; integers must fit the width."""
+    array, element = np.asarray(value), type.element
+    dtype = dtype_of(element)
+    if not fits(array.shape, type):
+        raise LinoptError(f"has shape {shape_text(array.shape)}, which does not fit '{type}'")
+    if array.dtype == np.dtype(f"V{dtype.itemsize}") and dtype.isbuiltin == 2:
+        return array.view(dtype)  # np.save writes the types of ml_dtypes as raw bytes.
+    is_whole = array.dtype.kind in "biu" or (
+        array.dtype == object and all(isinstance(x, int) for x in array.flat)
+    )
+    if is_integer(element) and (is_whole or not array.size):
+        low, high = (int(array.min()), int(array.max())) if array.size else (0, 0)
+        if low < -1 << element.width - 1 or high >> element.width > 0:
+            raise LinoptError(f"holds {low if low < 0 else high}, which does not fit '{element}'")
+        return wrap(array if is_whole else array.astype(int), element.width)
+    is_real = is_whole or array.dtype.kind == "f" or array.dtype.isbuiltin == 2
+    if is_integer(element) or not (is_real or array.dtype.kind == dtype.kind == "c"):
+        raise LinoptError(f"has dtype {array.dtype}, which does not convert to '{element}'")
+    with np.errstate(all="ignore"):
+        return round_to(array, dtype)
+
+
+def to_numpy(array: Array, type: Type) -> Array:
+    return np.array(unsigned(array, type.element.width) if is_unsigned(type.element) else array)
+
+
+def bind(function: Operation, arrays: Sequence[Array], gap: int = 0) -> list[Data | Buffer]:
+    """The function's arguments. Each buffer is a copy, in an allocation of its own."""
+    return [
+        allocate(Data(array), type, gap) if type.is_memref else Data(array)
+        for array, type in zip(arrays, function_type(function).inputs)
+    ]
+
+
+def outputs(
+    function: Operation, arguments: Sequence[Data | Buffer], results: Sequence[Any]
+) -> dict[str, tuple[Data, Type]]:
+    """What a caller can see afterwards, by label: the results, then the buffer arguments."""
+    signature = function_type(function)
+    if any(isinstance(result, Operation) for result in results):
+        raise Unsupported("a function that returns a function is not supported")
+    seen = {
+        f"result {position}": (contents(result), type)
+        for position, (result, type) in enumerate(zip(results, signature.results))
+    }
+    for position, (argument, type) in enumerate(zip(arguments, signature.inputs)):
+        if isinstance(argument, Buffer) and not argument.storage.freed:
+            seen[f"buffer argument {position}"] = argument.view(), type
+    return {label: (Data(x.array, pruned(x.undefined)), type) for label, (x, type) in seen.items()}
+
+
+def _converted(function: Operation, inputs: Sequence[Any]) -> list[Array]:
+    types = function_type(function).inputs
+    if len(inputs) != len(types):
+        raise function.plain_error(
+            f"@{function.string('sym_name')} takes {len(types)} input{'s' * (len(types) != 1)}, "
+            f"but got {len(inputs)}"
+        )
+    arrays = []
+    for position, (value, type) in enumerate(zip(inputs, types)):
+        try:
+            arrays.append(from_numpy(value, type))
+        except LinoptError as error:
+            raise function.plain_error(f"input {position} {error.message}") from None
+    return arrays
+
+
+def _run(function: Operation, arrays: Sequence[Array]) -> list[Array]:
+    machine = Machine()
+    try:
+        arguments = bind(function, arrays)
+        seen = outputs(function, arguments, machine.call(function, arguments))
+        return [
+            to_numpy(machine.defined(data, f"leaves in {label} a value"), type)
+            for label, (data, type) in seen.items()
+        ]
+    except ExecutionError as error:
+        error.blame(function)
+        raise
+
+
+def run_function(
+    module: Operation, name: str | None, inputs: Sequence[Any] | None = None, *, seed: int = 0
+) -> list[Array]:
+    """A function's results, then the final contents of its buffer arguments.
+
+    `inputs` are never changed. Without any, it uses the first random inputs that the function
+    accepts. Raises an `ExecutionError` if the run fails or an output is undefined.
+    """
+    function = find_function(module, name)
+    if inputs is not None:
+        return _run(function, _converted(function, inputs))
+    errors = []
+    for arrays in InputGenerator(function, seed).ordinary():
+        try:
+            return _run(function, arrays)
+        except Unsupported:
+            raise
+        except ExecutionError as error:
+            errors.append(error)
+    raise errors[0]

@@ -1,0 +1,223 @@
+"""Runs blocks and functions, handing each op to its handler."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from linopt.dialects.linalg.structured import is_structured
+from linopt.interpreter.errors import ExecutionError, UndefinedBehavior, Unsupported
+from linopt.interpreter.numbers import dtype_of
+from linopt.interpreter.values import CAUSE, Array, Buffer, Data, shape_text
+from linopt.ir.core import Block, Operation, Region, Value
+from linopt.ir.types import DYNAMIC, Type
+
+Handler = Callable[..., Any]
+"""Takes the machine, the op and its operands' values. Returns one value, a list, or None."""
+H = TypeVar("H", bound=Handler)
+
+HANDLERS: dict[str, Handler] = {}
+POINTWISE: set[str] = set()
+"""Ops whose handlers accept, for each scalar operand, an array of its values at many points."""
+ANY_CONSTANT = "<constant>"
+ANY_STRUCTURED = "<structured>"
+
+OP_WORK = 10_000
+"""What dispatching an op costs, in units of work on one element."""
+_LARGEST_WITH_BUDGET = 1 << 27
+
+Steps = list[tuple[Operation, list[Value]]]
+"""Each op of a block but the terminator, with the values that are dead after it."""
+
+
+def runs(*names: str, pointwise: bool = False) -> Callable[[H], H]:
+    def add(handler: H) -> H:
+        HANDLERS.update(dict.fromkeys(names, handler))
+        if pointwise:
+            POINTWISE.update(names)
+        return handler
+
+    return add
+
+
+def _handler(op: Operation) -> Handler:
+    if is_structured(op.opdef):
+        return HANDLERS[ANY_STRUCTURED]
+    if op.opdef.constant is not None:
+        return HANDLERS[ANY_CONSTANT]
+    raise Unsupported("is not supported by the interpreter")
+
+
+def fits(shape: Sequence[int], type: Type) -> bool:
+    """Whether a value of `type` can have this shape."""
+    return (
+        shape == type.shape
+        or type.is_unranked
+        or (len(shape) == type.rank and all(b in (a, DYNAMIC) for a, b in zip(shape, type.shape)))
+    )
+
+
+class Machine:
+    """The state of one run.
+
+    `in_order` makes every floating-point reduction add in loop order, and so gives up BLAS.
+    `budget` limits the work. `library` gives, by name, the ops that external functions stand for.
+    """
+
+    def __init__(
+        self,
+        *,
+        in_order: bool = False,
+        budget: float = math.inf,
+        library: Mapping[str, Operation] = {},
+    ) -> None:
+        self.in_order = in_order
+        self.budget = budget
+        self.library = dict(library)
+        self.work = 0
+        self.values: dict[Value, Any] = {}
+        self.globals: dict[str, Buffer] = {}
+        self.indices: Sequence[Array] = ()
+        """The loop variables of the innermost structured op."""
+        self._causes: list[tuple[Operation, str]] = []
+        self._cause_numbers: dict[tuple[Operation, str], int] = {}
+        self._steps: dict[Block, Steps] = {}
+
+    # Undefined elements
+
+    def cause(self, op: Operation, state: str) -> Array:
+        """The mark for elements that `op` leaves in `state`: "uninitialised" or "poison"."""
+        if (op, state) not in self._cause_numbers:
+            self._causes.append((op, state))
+            self._cause_numbers[op, state] = len(self._causes)
+        return np.asarray(self._cause_numbers[op, state], CAUSE)
+
+    def explain(self, cause: int) -> tuple[Operation, str]:
+        return self._causes[cause - 1]
+
+    def undefined(self, op: Operation, state: str, shape: Sequence[int], element: Type) -> Data:
+        if min(shape, default=0) < 0:
+            raise UndefinedBehavior(f"has a negative size in {shape_text(shape)}")
+        self.reserve(shape)
+        return Data(np.broadcast_to(np.zeros((), dtype_of(element)), shape), self.cause(op, state))
+
+    def defined(self, data: Data, use: str) -> Array:
+        """The array, for a `use` that needs every element to be defined."""
+        if data.undefined is not None and data.undefined.any():
+            where = tuple(np.argwhere(data.undefined)[0])
+            origin, state = self.explain(data.undefined[where])
+            element = f" at element {shape_text(where)}" if where else ""
+            error = UndefinedBehavior(f"{use} that is {state}{element}")
+            raise error.note(f"the value comes from this '{origin.name}'", origin.loc.position())
+        return data.array
+
+    def integer(self, data: Data) -> int:
+        return int(self.defined(data, "depends on a value"))
+
+    # Operands
+
+    def group(self, op: Operation, name: str) -> list[Any]:
+        return [self.values[value] for value in op.group(name)]
+
+    def integers(self, op: Operation, group: str) -> list[int]:
+        return [self.integer(data) for data in self.group(op, group)]
+
+    def mixed(self, static: Iterable[int], dynamic: Iterable[Data]) -> list[int]:
+        """`static`, with each DYNAMIC replaced by the next of `dynamic`."""
+        remaining = iter(dynamic)
+        return [self.integer(next(remaining)) if size == DYNAMIC else size for size in static]
+
+    def sizes(self, op: Operation, group: str) -> list[int]:
+        """The list that is split between the operands `group` and the attribute `static_group`."""
+        return self.mixed(op.ints(f"static_{group}"), self.group(op, group))
+
+    # Limits
+
+    def spend(self, work: int) -> None:
+        self.work += work
+        if self.work > self.budget:
+            raise Unsupported("takes more work than a check is allowed")
+
+    def reserve(self, shape: Sequence[int]) -> None:
+        """Refuse an array too large to check, or for NumPy to index."""
+        if math.prod(shape) > (_LARGEST_WITH_BUDGET if self.budget < math.inf else 1 << 56):
+            raise Unsupported(f"needs an array of shape {shape_text(shape)}, which is too large")
+
+    # Running
+
+    def apply(self, op: Operation, operands: Sequence[Any]) -> list[Any]:
+        """The results of `op` on these values."""
+        try:
+            self.spend(OP_WORK)
+            results = (HANDLERS.get(op.name) or _handler(op))(self, op, *operands)
+            if type(results) is not list:
+                results = [] if results is None else [results]
+            for result, value in zip(op.results, results):
+                if result.type.is_shaped:
+                    self._check_shape(value.shape, result.type)
+        except ExecutionError as error:
+            error.blame(op)
+            raise
+        except (MemoryError, RecursionError) as error:
+            failure = Unsupported(
+                f"runs out of {'memory' if type(error) is MemoryError else 'stack'}"
+            )
+            failure.blame(op)
+            raise failure from None
+        return results  # type: ignore[no-any-return]
+
+    def _check_shape(self, shape: Sequence[int], type: Type) -> None:
+        if not fits(shape, type):
+            raise UndefinedBehavior(f"gives shape {shape_text(shape)} to a value of type '{type}'")
+        self.reserve(shape)
+
+    def execute(self, op: Operation) -> None:
+        values = self.values
+        values.update(zip(op.results, self.apply(op, [values[x] for x in op.operands])))
+
+    def run_block(self, block: Block, arguments: Iterable[Any]) -> list[Any]:
+        """The values of the terminator's operands."""
+        values = self.values
+        values.update(zip(block.args, arguments))
+        steps = self._steps.get(block)
+        if steps is None:
+            steps = self._steps[block] = _plan(block)
+        for op, dead in steps:
+            self.execute(op)
+            for value in dead:
+                del values[value]
+        return [values[operand] for operand in block.terminator.operands]
+
+    def run_region(self, region: Region, arguments: Sequence[Any] = ()) -> list[Any]:
+        """Follow branches from the entry block. A branch's handler returns (block, arguments)."""
+        block = region.blocks[0]
+        while True:
+            arguments = self.run_block(block, arguments)
+            if not block.terminator.successors:
+                return arguments
+            ((block, arguments),) = self.apply(block.terminator, arguments)
+
+    def call(self, function: Operation, arguments: Sequence[Any]) -> list[Any]:
+        caller, self.values = self.values, {}
+        try:
+            with np.errstate(all="ignore"):
+                return self.run_region(function.regions[0], arguments)
+        finally:
+            self.values = caller
+
+
+def _plan(block: Block) -> Steps:
+    """Find each value's last use, so that a run holds only live arrays."""
+    assert block.region is not None
+    can_release = len(block.region.blocks) == 1
+    steps: Steps = []
+    seen: set[Value] = set()
+    for op in reversed(block):
+        used = [value for inner in op.walk() for value in inner.operands] + op.results
+        last = [x for x in dict.fromkeys(used) if x not in seen and x.op and x.op.block is block]
+        seen.update(used)
+        steps.append((op, last if can_release else []))
+    return steps[:0:-1]

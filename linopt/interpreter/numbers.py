@@ -1,0 +1,113 @@
+"""How each element type is held in NumPy, and exact conversions between the forms.
+
+An i1 is a bool. Any other integer is sign-extended into the smallest signed dtype that holds it,
+or is a Python int above 64 bits.
+"""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import Any
+
+import ml_dtypes
+import numpy as np
+
+from linopt.interpreter.errors import Unsupported
+from linopt.interpreter.values import Array
+from linopt.ir.types import F32, F64, ComplexType, FloatType, IndexType, IntegerType, Type
+
+_FLOATS: dict[str, Any] = {
+    "f16": np.float16,
+    "f32": np.float32,
+    "f64": np.float64,
+    "bf16": ml_dtypes.bfloat16,
+    "f8E5M2": ml_dtypes.float8_e5m2,
+    "f8E4M3": ml_dtypes.float8_e4m3,
+    "f8E3M4": ml_dtypes.float8_e3m4,
+    "f8E4M3FN": ml_dtypes.float8_e4m3fn,
+    "f8E5M2FNUZ": ml_dtypes.float8_e5m2fnuz,
+    "f8E4M3FNUZ": ml_dtypes.float8_e4m3fnuz,
+    "f8E4M3B11FNUZ": ml_dtypes.float8_e4m3b11fnuz,
+    "f8E8M0FNU": ml_dtypes.float8_e8m0fnu,
+    "f6E2M3FN": ml_dtypes.float6_e2m3fn,
+    "f6E3M2FN": ml_dtypes.float6_e3m2fn,
+    "f4E2M1FN": ml_dtypes.float4_e2m1fn,
+}
+
+
+def is_integer(type: Type) -> bool:
+    return isinstance(type, IntegerType | IndexType)
+
+
+def is_unsigned(type: Type) -> bool:
+    return isinstance(type, IntegerType) and type.signedness == "u"
+
+
+@cache
+def integer_dtype(width: int, kind: str = "i") -> np.dtype[Any]:
+    size = next((size for size in (1, 2, 4, 8) if width <= 8 * size), None)
+    return np.dtype(object if size is None else f"{kind}{size}")
+
+
+@cache
+def dtype_of(element: Type) -> np.dtype[Any]:
+    if is_integer(element) and element.width:
+        return np.dtype(bool) if element.width == 1 else integer_dtype(element.width)
+    if isinstance(element, FloatType) and element.name in _FLOATS:
+        return np.dtype(_FLOATS[element.name])
+    if isinstance(element, ComplexType) and element.part in (F32, F64):
+        return np.dtype(f"c{element.width // 8}")
+    raise Unsupported(f"uses the type '{element}', which the interpreter does not support")
+
+
+def signed(x: Array, width: int) -> Array:
+    return np.asarray(-x.astype(np.int8)) if width == 1 else x
+
+
+def unsigned(x: Array, width: int) -> Array:
+    dtype = integer_dtype(width, "u")
+    bits = x.astype(dtype) if width == 1 or width > 64 else x.view(dtype)
+    return bits if width in (1, 8, 16, 32, 64) else np.asarray(bits & (1 << width) - 1, dtype)
+
+
+def wrap(x: Array, width: int) -> Array:
+    """Any integers, modulo 2**width, in the form that a type of that width has."""
+    x = np.asarray(x)
+    if width == 1:
+        return np.asarray(x & 1 != 0)
+    dtype = integer_dtype(width)
+    if width > 64 or x.dtype == object:
+        half = 1 << width - 1
+        return np.asarray((x.astype(object) + half) % (2 * half) - half, object).astype(dtype)
+    x = x.astype(dtype, copy=False)
+    spare = dtype.type(8 * dtype.itemsize - width)
+    return np.asarray(x << spare >> spare) if spare else x
+
+
+def widened(x: Array) -> Array:
+    """Floats in a dtype that NumPy computes in. f32 is wide enough that rounding a sum, product,
+    quotient or square root twice gives what rounding it once would."""
+    return x if x.itemsize >= 4 else x.astype(np.float32)
+
+
+def round_to(x: Array, dtype: np.dtype[Any]) -> Array:
+    """Integers or floats as the nearest floats of `dtype`, rounded once."""
+    x = np.asarray(x)
+    if x.dtype == object:
+        x = x.astype(np.float64)
+    if dtype.itemsize >= 4 or x.dtype in (dtype, np.float32):
+        return x.astype(dtype, copy=False)
+    # Narrow types convert through f32. Rounding to odd first keeps that from rounding twice.
+    single = x.astype(np.float32)
+    if x.itemsize >= 4:
+        error = x.astype(np.longdouble if x.dtype.kind in "iu" else np.float64) - single
+        even = single.view(np.uint32) & 1 == 0
+        towards = np.where(error > 0, np.float32(np.inf), np.float32(-np.inf))
+        single = np.where(even & (abs(error) > 0), np.nextafter(single, towards), single)
+    return single.astype(dtype)
+
+
+def bitcast(x: Array, source: Type, target: Type) -> Array:
+    if not is_integer(source):
+        x = wrap(x.view(integer_dtype(source.width)), source.width)
+    return x if is_integer(target) else unsigned(x, target.width).view(dtype_of(target))

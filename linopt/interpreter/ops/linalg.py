@@ -1,0 +1,76 @@
+"""The linalg ops that are not structured."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from linopt.interpreter.errors import UndefinedBehavior
+from linopt.interpreter.machine import Machine, runs
+from linopt.interpreter.numbers import round_to, widened
+from linopt.interpreter.ops.tensor import require_shape
+from linopt.interpreter.structured.space import contents
+from linopt.interpreter.values import Array, Buffer, Data
+from linopt.ir.core import Operation
+
+
+def deliver(results: Sequence[Data], inits: Sequence[Data | Buffer]) -> list[Data]:
+    """Write each result to its init if that is a buffer. Returns the others."""
+    for result, init in zip(results, inits):
+        require_shape(init.shape, result.shape, "a destination")
+        if isinstance(init, Buffer):
+            init.write(..., result)
+    return [result for result, init in zip(results, inits) if isinstance(init, Data)]
+
+
+def softmax(x: Array, axis: int) -> Any:
+    weights = np.exp(x - x.max(axis, keepdims=True, initial=-np.inf))
+    return weights / weights.sum(axis, keepdims=True)
+
+
+@runs("linalg.softmax")
+def _softmax(machine: Machine, op: Operation, source: Any, init: Any) -> list[Data]:
+    data, axis = contents(source), op.integer("dimension")
+    result = round_to(softmax(widened(data.array), axis), contents(init).array.dtype)
+    causes = None if data.undefined is None else data.undefined.max(axis, keepdims=True, initial=0)
+    return deliver([Data(result, causes)], [init])
+
+
+def _tiling(
+    machine: Machine, op: Operation, shape: Sequence[int]
+) -> tuple[list[int], list[int], list[int]]:
+    """For an unpacked `shape`: that shape padded to whole tiles; the padded shape with each tiled
+    dimension split in two; and the permutation from the split shape to the packed one."""
+    tiles = dict(zip(op.ints("inner_dims_pos"), machine.sizes(op, "inner_tiles")))
+    if min(tiles.values(), default=1) <= 0:
+        raise UndefinedBehavior("has a tile size that is not positive")
+    padded, split, outer = [], [], []
+    for dim, size in enumerate(shape):
+        tile = tiles.get(dim, 1)
+        outer.append(len(split))
+        padded.append(size + -size % tile)
+        split += [padded[-1] // tile, tile] if dim in tiles else [size]
+    order = [outer[dim] for dim in op.ints("outer_dims_perm") or range(len(shape))]
+    return padded, split, order + [outer[dim] + 1 for dim in tiles]
+
+
+@runs("linalg.pack")
+def _pack(machine: Machine, op: Operation, source: Any, dest: Any, *_: Data) -> list[Data]:
+    data = contents(source)
+    padded, split, order = _tiling(machine, op, data.shape)
+    if tuple(padded) != data.shape:
+        padding = machine.group(op, "padding_value")
+        if not padding:
+            raise UndefinedBehavior("has partial tiles, but no padding value")
+        data = padding[0].broadcast(padded).updated(tuple(map(slice, data.shape)), data)
+    return deliver([data.reshaped(split).moved(lambda x: x.transpose(order))], [dest])
+
+
+@runs("linalg.unpack")
+def _unpack(machine: Machine, op: Operation, source: Any, dest: Any, *_: Data) -> list[Data]:
+    padded, split, order = _tiling(machine, op, dest.shape)
+    require_shape(source.shape, [split[dim] for dim in order], "a source")
+    data = contents(source).moved(lambda x: x.transpose(np.argsort(order))).reshaped(padded)
+    return deliver([data.at(tuple(map(slice, dest.shape)))], [dest])

@@ -1,0 +1,224 @@
+"""The memref and bufferization dialects."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from linopt.dialects.reassociation import reassociation_of
+from linopt.interpreter.constants import array_of
+from linopt.interpreter.errors import UndefinedBehavior, Unsupported
+from linopt.interpreter.indexing import element_key, kept_dims, slice_parts
+from linopt.interpreter.layouts import allocate, has_layout
+from linopt.interpreter.machine import Machine, runs
+from linopt.interpreter.numbers import dtype_of
+from linopt.interpreter.ops.elementwise import combine
+from linopt.interpreter.ops.tensor import collapsed_shape, empty, expanded_shape, require_shape
+from linopt.interpreter.values import Buffer, Data, Storage, index_data, row_major_strides
+from linopt.ir.affine_map import AffineMap
+from linopt.ir.attributes import UNIT, SymbolRef
+from linopt.ir.core import Operation
+from linopt.ir.symbols import lookup_symbol
+from linopt.ir.types import Type
+
+
+@runs("memref.alloc", "memref.alloca")
+def _alloc(machine: Machine, op: Operation, *sizes: Data) -> Buffer:
+    return allocate(empty(machine, op, *sizes), op.result.type)
+
+
+@runs("memref.dealloc")
+def _dealloc(machine: Machine, op: Operation, buffer: Buffer) -> None:
+    if buffer.storage.freed:
+        raise UndefinedBehavior("frees a buffer twice")
+    buffer.storage.freed = True
+
+
+@runs("memref.realloc")
+def _realloc(machine: Machine, op: Operation, old: Buffer, *size: Data) -> Buffer:
+    new = _alloc(machine, op, *size)
+    shared = slice(min(old.shape[0], new.shape[0]))
+    new.write(shared, old.view().at(shared))
+    _dealloc(machine, op, old)
+    return new
+
+
+@runs("memref.load", pointwise=True)
+def load(machine: Machine, op: Operation, buffer: Buffer, *indices: Data) -> Data:
+    return buffer.view().at(element_key(machine, indices, buffer.shape))
+
+
+@runs("memref.store")
+def store(machine: Machine, op: Operation, value: Data, buffer: Buffer, *indices: Data) -> None:
+    buffer.write(element_key(machine, indices, buffer.shape), value)
+
+
+@runs("memref.atomic_rmw")
+def _atomic(machine: Machine, op: Operation, value: Data, buffer: Buffer, *indices: Data) -> Data:
+    old = load(machine, op, buffer, *indices)
+    new = combine(machine, op.integer("kind"), op.result.type, old, value)
+    store(machine, op, new, buffer, *indices)
+    return old
+
+
+@runs("memref.generic_atomic_rmw")
+def _generic_atomic(machine: Machine, op: Operation, buffer: Buffer, *indices: Data) -> Data:
+    new: Data = machine.run_block(op.body, [load(machine, op, buffer, *indices)])[0]
+    store(machine, op, new, buffer, *indices)
+    return new
+
+
+@runs("memref.copy")
+def _copy(machine: Machine, op: Operation, source: Buffer, target: Buffer) -> None:
+    require_shape(target.shape, source.shape, "a target")
+    target.write(..., source.snapshot())
+
+
+@runs("memref.cast")
+def _cast(machine: Machine, op: Operation, source: Buffer) -> Buffer:
+    if not has_layout(source, op.result.type):
+        raise UndefinedBehavior(f"casts to '{op.result.type}' a buffer that has another layout")
+    return source
+
+
+@runs("memref.subview")
+def _subview(machine: Machine, op: Operation, source: Buffer, *_: Data) -> Buffer:
+    offsets, sizes, steps = slice_parts(machine, op, source.shape)
+    offset = source.offset + sum(at * stride for at, stride in zip(offsets, source.strides))
+    kept = kept_dims(op.ints("static_sizes"), op.result.type.shape)
+    strides = [steps[dim] * source.strides[dim] for dim in kept]
+    return Buffer(source.storage, [sizes[dim] for dim in kept], strides, offset)
+
+
+@runs("memref.collapse_shape")
+def _collapse_shape(machine: Machine, op: Operation, source: Buffer) -> Buffer:
+    strides = []
+    for group in reassociation_of(op):
+        dims = [dim for dim in group if source.shape[dim] != 1] or [group[-1]]
+        if 0 not in source.shape and any(
+            source.strides[outer] != source.strides[inner] * source.shape[inner]
+            for outer, inner in zip(dims, dims[1:])  # noqa: RUF007
+        ):
+            raise UndefinedBehavior("collapses dimensions that are not contiguous")
+        strides.append(source.strides[dims[-1]])
+    return Buffer(source.storage, collapsed_shape(op, source.shape), strides, source.offset)
+
+
+@runs("memref.expand_shape")
+def _expand_shape(machine: Machine, op: Operation, source: Buffer, *_: Data) -> Buffer:
+    shape = expanded_shape(machine, op, source.shape)
+    strides = [
+        stride * step
+        for stride, group in zip(source.strides, reassociation_of(op))
+        for step in row_major_strides([shape[dim] for dim in group])
+    ]
+    return Buffer(source.storage, shape, strides or [1] * len(shape), source.offset)
+
+
+@runs("memref.reshape")
+def _reshape(machine: Machine, op: Operation, source: Buffer, sizes: Buffer) -> Buffer:
+    shape = source.view().reshaped(machine.defined(sizes.view(), "uses a shape").tolist()).shape
+    return Buffer(source.storage, shape, row_major_strides(shape), source.offset)
+
+
+@runs("memref.transpose")
+def _transpose(machine: Machine, op: Operation, source: Buffer) -> Buffer:
+    order = op.attr("permutation", AffineMap).dim_positions
+    shape, strides = [[part[dim] for dim in order] for part in (source.shape, source.strides)]
+    return Buffer(source.storage, shape, strides, source.offset)
+
+
+@runs("memref.reinterpret_cast")
+def _reinterpret_cast(machine: Machine, op: Operation, source: Buffer, *_: Data) -> Buffer:
+    sizes, strides, offsets = [machine.sizes(op, name) for name in ("sizes", "strides", "offsets")]
+    return Buffer(source.storage, sizes, strides, offsets[0])
+
+
+@runs("memref.view")
+def _view(machine: Machine, op: Operation, source: Buffer, shift: Data, *sizes: Data) -> Buffer:
+    """The view shares its bytes with `source`, but tracks undefined elements on its own."""
+    shape = empty(machine, op, *sizes).shape
+    dtype = dtype_of(op.result.type.element)
+    if dtype.hasobject:
+        raise Unsupported("of integers wider than 64 bits is not supported by the interpreter")
+    start = machine.integer(shift)
+    length = int(np.prod(shape)) * dtype.itemsize
+    if start < 0 or start + length > source.shape[0]:
+        raise UndefinedBehavior("makes a view that is out of bounds of its source")
+    raw = source.view().at(slice(start, start + length))
+    storage = Storage(raw.array.view(dtype), raw.causes.reshape(-1, dtype.itemsize).max(1))
+    return Buffer(storage, shape, row_major_strides(shape))
+
+
+@runs("memref.extract_strided_metadata")
+def _metadata(machine: Machine, op: Operation, source: Buffer) -> list[Any]:
+    base = Buffer(source.storage, (), ()) if source.storage.array.size else source
+    return [base, *map(index_data, (source.offset, *source.shape, *source.strides))]
+
+
+def global_buffer(machine: Machine, definition: Operation) -> Buffer:
+    name, type = definition.string("sym_name"), definition.attr("type", Type)
+    if name not in machine.globals:
+        value = definition.attrs.get("initial_value")
+        if value is None:
+            raise Unsupported(f"reads the external global @{name}")
+        blank = machine.undefined(definition, "uninitialised", type.shape, type.element)
+        buffer = allocate(blank if value is UNIT else Data(array_of(value, type)), type)
+        buffer.storage.constant = "constant" in definition.attrs
+        machine.globals[name] = buffer
+    return machine.globals[name]
+
+
+@runs("memref.get_global")
+def _get_global(machine: Machine, op: Operation) -> Buffer:
+    definition = lookup_symbol(op, op.attr("name", SymbolRef).name)
+    assert definition is not None
+    return global_buffer(machine, definition)
+
+
+@runs("memref.distinct_objects")
+def _distinct_objects(machine: Machine, op: Operation, *buffers: Buffer) -> list[Buffer]:
+    return list(buffers)
+
+
+@runs("memref.prefetch", "affine.prefetch", "bufferization.dealloc_tensor")
+def _hint(machine: Machine, op: Operation, *operands: Sequence[Any]) -> None:
+    """These change nothing that a program can observe."""
+
+
+@runs("bufferization.alloc_tensor")
+def _alloc_tensor(machine: Machine, op: Operation, *sizes: Data) -> Data:
+    copied: list[Data] = machine.group(op, "copy")
+    return copied[0] if copied else empty(machine, op, *sizes)
+
+
+@runs("bufferization.to_tensor")
+def _to_tensor(machine: Machine, op: Operation, buffer: Buffer) -> Data:
+    return buffer.snapshot()
+
+
+@runs("bufferization.to_buffer", "bufferization.clone")
+def _to_buffer(machine: Machine, op: Operation, source: Data | Buffer) -> Buffer:
+    return allocate(source.view() if isinstance(source, Buffer) else source, op.result.type)
+
+
+@runs("bufferization.materialize_in_destination")
+def _materialize(machine: Machine, op: Operation, source: Data, dest: Data | Buffer) -> Data | None:
+    require_shape(dest.shape, source.shape, "a destination")
+    if isinstance(dest, Data):
+        return source
+    dest.write(..., source)
+    return None
+
+
+@runs("bufferization.dealloc")
+def _conditional_dealloc(machine: Machine, op: Operation, *_: Any) -> list[Data]:
+    conditions = machine.integers(op, "conditions")
+    owned = {x.storage: x for x, on in zip(machine.group(op, "memrefs"), conditions) if on}
+    retained = [buffer.storage for buffer in machine.group(op, "retained")]
+    for storage, buffer in owned.items():
+        if storage not in retained:
+            _dealloc(machine, op, buffer)
+    return [Data(np.asarray(storage in owned)) for storage in retained]

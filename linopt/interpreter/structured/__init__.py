@@ -1,0 +1,1 @@
+"""Runs structured ops on whole arrays, from their maps and bodies alone."""

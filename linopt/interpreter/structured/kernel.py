@@ -1,0 +1,222 @@
+"""Chooses how to run one structured op, and runs it.
+
+Iterations of a loop that every init's map separates are independent, so they run at once, as an
+array axis. The other loops are *ordered*. If there are any, the work that does not depend on the
+inits still runs at once; what is left is a NumPy reduction or matmul if it has that form, and
+otherwise runs once per iteration of the ordered loops.
+"""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from linopt.dialects.linalg.structured import Structured
+from linopt.interpreter.machine import ANY_STRUCTURED, OP_WORK, Machine, runs
+from linopt.interpreter.ops.elementwise import flags
+from linopt.interpreter.structured.bodies import is_pointwise
+from linopt.interpreter.structured.reductions import FOLDS, PRODUCTS, contract, fold, is_native
+from linopt.interpreter.structured.space import Point, Space, contents, part, separated_loops
+from linopt.interpreter.values import Buffer, Data, index_data, pruned
+from linopt.ir.core import Operation, Value
+
+_LARGEST_TEMPORARY = 1 << 24
+_MATMUL_SPEEDUP = 64
+
+
+@runs("linalg.index", pointwise=True)
+def _index(machine: Machine, op: Operation) -> Data:
+    return index_data(machine.indices[op.integer("dim")])
+
+
+@runs(ANY_STRUCTURED)
+def _run_structured(machine: Machine, op: Operation, *operands: Any) -> list[Data]:
+    outer = machine.indices
+    try:
+        return _Kernel(machine, Structured(op), operands).run()
+    finally:
+        machine.indices = outer
+
+
+def _is_plain(op: Operation) -> bool:
+    return not flags(op, "overflowFlags") and not flags(op, "fastmath") & {"nnan", "ninf"}
+
+
+class _Kernel:
+    def __init__(self, machine: Machine, structured: Structured, operands: Sequence[Any]) -> None:
+        self.machine = machine
+        self.structured = structured
+        self.body = structured.body
+        self.operands = operands
+        self.inits = operands[structured.input_count :]
+        self.space = Space(structured, operands)
+        self.whole = [slice(None)] * structured.loop_count
+        separated = list(map(separated_loops, structured.init_maps))
+        self.repeated = [loop for loop, size in enumerate(self.space.sizes) if size > 1]
+        self.ordered = [x for x in self.repeated if not all(x in loops for loops in separated)]
+
+    def run(self) -> list[Data]:
+        if not self.space.count:
+            return [init for init in self.inits if isinstance(init, Data)]
+        if not is_pointwise(self.body) or self._has_hazard():
+            return self._iterate(self.repeated, list(self.body)[:-1], self._arguments())
+        self.machine.indices = self.space.indices if self.structured.index_ops() else ()
+        if not self.ordered:
+            self.machine.reserve(self.space.sizes)
+            return self._finish(self.machine.run_block(self.body, self._arguments().values()))
+        known, pending = self._run_independent()
+        totals = [self._reduce(position, known, pending) for position in range(len(self.inits))]
+        finished = [total for total in totals if total is not None]
+        if len(finished) == len(totals) and all(op.results for op in pending):
+            return self._finish(finished)
+        return self._iterate(self.ordered, pending, known)
+
+    def _has_hazard(self) -> bool:
+        """Whether one iteration may write memory that another reads by a different route."""
+        routes = list(zip(self.operands, self.structured.maps))
+        written = [
+            route for route in routes[self.structured.input_count :] if type(route[0]) is Buffer
+        ]
+        if not written:
+            return False
+        routes += [
+            (self.machine.values[op.operands[0]], None)  # type: ignore[misc]
+            for op in self.body
+            if op.name == "memref.load"
+        ]
+        return any(
+            isinstance(other[0], Buffer)
+            and other is not route
+            and np.may_share_memory(route[0].view().array, other[0].view().array)
+            and (bool(self.ordered) or _access(*route) != _access(*other))
+            for route in written
+            for other in routes
+        )
+
+    def _arguments(self) -> dict[Value, Any]:
+        """Each body argument over the whole space; None if it is unused."""
+        parts = zip(self.body.args, self.operands, self.structured.maps)
+        return {
+            arg: self.space.spread(contents(operand), map_) if arg.uses else None
+            for arg, operand, map_ in parts
+        }
+
+    def _run_independent(self) -> tuple[dict[Value, Any], list[Operation]]:
+        """Run the ops that need no earlier iteration. Returns their values, and the other ops."""
+        machine, known = self.machine, self._arguments()
+        machine.values.update(known)
+        waiting = set(self.body.args[self.structured.input_count :])
+        pending = []
+        for op in list(self.body)[:-1]:
+            if waiting.isdisjoint(op.operands) and not self._is_better_left(op):
+                machine.execute(op)
+                known.update({x: machine.values[x] for x in op.results if not x.type.is_shaped})
+            else:
+                waiting.update(op.results)
+                pending.append(op)
+        return known, pending
+
+    def _is_better_left(self, op: Operation) -> bool:
+        """Whether the op's value over the whole space is too large, or is part of a matmul."""
+        shapes = [self.machine.values[x].shape for x in op.operands if not x.type.is_shaped]
+        size = math.prod(np.broadcast_shapes(*shapes))
+        if size <= max(map(math.prod, shapes), default=1):
+            return size > _LARGEST_TEMPORARY and op.name in PRODUCTS.values()
+        return size > _LARGEST_TEMPORARY or (self._may_reorder(op) and op.name in PRODUCTS.values())
+
+    def _may_reorder(self, op: Operation) -> bool:
+        return not self.machine.in_order or op.name == "arith.muli"
+
+    def _reduce(
+        self, position: int, known: dict[Value, Any], pending: list[Operation]
+    ) -> Data | None:
+        """An init's final value over the space, if one NumPy call gives it."""
+        accumulator = self.body.args[self.structured.input_count + position]
+        yielded, map_ = self.structured.yielded[position], self.structured.init_maps[position]
+        reduced = [loop for loop in self.ordered if loop not in separated_loops(map_)]
+        if not map_.used_dims.isdisjoint(reduced):
+            return None
+
+        def ready(value: Value) -> Data | None:
+            is_init = value in self.body.args[self.structured.input_count :]
+            return None if is_init or value.op in pending else self.machine.values[value]
+
+        if (last := ready(yielded)) is not None:
+            point = [slice(-1, None) if x in reduced else at for x, at in enumerate(self.whole)]
+            return last.moved(lambda array: part(array, point))
+        op = yielded.op
+        if op is None or op.name not in FOLDS or not _is_plain(op) or not is_native(yielded.type):
+            return None
+        if op.operands.count(accumulator) != 1 or pruned(known[accumulator].undefined) is not None:
+            return None
+        term = op.operands[op.operands[0] is accumulator]
+        product = term.defined_by(PRODUCTS.get(op.name, "")) if term.op in pending else None
+        is_matmul = product is not None and _is_plain(product) and self._may_reorder(product)
+        factors = [ready(x) for x in (product.operands if product and is_matmul else [term])]
+        arrays = [x.array for x in factors if x is not None and pruned(x.undefined) is None]
+        if len(arrays) < len(factors) or (not is_matmul and self.space.count > _LARGEST_TEMPORARY):
+            return None
+        start, sizes = known[accumulator].array, self.space.sizes
+        self.machine.spend(self.space.count // (_MATMUL_SPEEDUP if is_matmul else 1))
+        if is_matmul:
+            return Data(contract(start, arrays[0], arrays[1], sizes, reduced, yielded.type))
+        return Data(fold(op.name, start, arrays[0], sizes, reduced, yielded.type))
+
+    def _finish(self, values: Sequence[Data]) -> list[Data]:
+        """Store each init's final value, given over the whole space."""
+        if any(isinstance(operand, Buffer) for operand in self.operands):
+            values = [value.moved(np.copy) for value in values]  # They may be views of buffers.
+        results = []
+        for init, map_, value in zip(self.inits, self.structured.init_maps, values):
+            if isinstance(init, Buffer):
+                self.space.write(init, map_, self.whole, value)
+            else:
+                results.append(self.space.written(init, map_, value))
+        return results
+
+    def _iterate(
+        self, loops: list[int], ops: list[Operation], known: dict[Value, Any]
+    ) -> list[Data]:
+        """Run `ops` once per iteration of `loops`, and on all iterations of the others at once."""
+        machine, space, structured = self.machine, self.space, self.structured
+        targets = [x if isinstance(x, Buffer) else Buffer.holding(x) for x in self.inits]
+        sources = [*self.operands[: structured.input_count], *targets]
+        # Memory is read afresh at each iteration, as an earlier one may have written it.
+        reloaded = [
+            (arg, source, map_)
+            for arg, source, map_ in zip(self.body.args, sources, structured.maps)
+            if arg.uses and isinstance(source, Buffer)
+        ]
+        needed = {x for op in (*ops, self.body.terminator) for y in op.walk() for x in y.operands}
+        sliced = {x: known[x] for x in needed.difference(x[0] for x in reloaded) if x in known}
+        # With every loop fixed, values are true scalars, which any op accepts.
+        as_scalar = (lambda x: x.reshape(())) if loops == self.repeated else (lambda x: x)
+        point: list[slice] = list(self.whole)
+
+        def here(array: Any) -> Any:
+            return as_scalar(part(array, point))
+
+        for steps in itertools.product(*[range(space.sizes[loop]) for loop in loops]):
+            machine.spend(OP_WORK)
+            for loop, step in zip(loops, steps):
+                point[loop] = slice(step, step + 1)
+            machine.indices = list(map(here, space.indices))
+            machine.values.update({value: data.moved(here) for value, data in sliced.items()})
+            for arg, source, map_ in reloaded:
+                machine.values[arg] = self._load(source, map_, point).moved(as_scalar)
+            for op in ops:
+                machine.execute(op)
+            for target, map_, value in zip(targets, structured.init_maps, structured.yielded):
+                space.write(target, map_, point, machine.values[value])
+        return [x.snapshot() for x, init in zip(targets, self.inits) if isinstance(init, Data)]
+
+    def _load(self, source: Buffer, map_: Any, point: Point) -> Data:
+        return self.space.spread(source.view(), map_).moved(lambda x: part(x, point).copy())
+
+
+def _access(buffer: Buffer, map_: Any) -> tuple[Any, ...]:
+    return buffer.storage, buffer.offset, buffer.shape, buffer.strides, map_

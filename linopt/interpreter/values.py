@@ -1,0 +1,169 @@
+"""Run-time values: immutable `Data` and mutable `Buffer`s.
+
+Both know which of their elements are undefined. `undefined` is None if none is, or else an array
+of the same shape: 0 for a defined element, and otherwise a number from `Machine.cause`.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from functools import reduce
+from typing import Any
+
+import numpy as np
+from numpy.lib.stride_tricks import as_strided
+
+from linopt.interpreter.errors import UndefinedBehavior
+
+Array = np.ndarray[Any, Any]
+Shape = tuple[int, ...]
+CAUSE = np.uint32
+
+
+class Data:
+    """A scalar, vector or tensor. In a body run on whole arrays, a scalar's value at each point."""
+
+    __slots__ = ("array", "undefined")
+
+    def __init__(self, array: Array, undefined: Array | None = None) -> None:
+        self.array = array
+        if undefined is not None and undefined.shape != array.shape:
+            undefined = np.broadcast_to(undefined, array.shape)
+        self.undefined = undefined
+
+    @property
+    def shape(self) -> Shape:
+        return self.array.shape
+
+    @property
+    def causes(self) -> Array:
+        """`undefined`, as an array even if every element is defined."""
+        return np.broadcast_to(CAUSE(0), self.shape) if self.undefined is None else self.undefined
+
+    def moved(self, move: Callable[[Array], Array]) -> Data:
+        """Apply a function that only rearranges elements."""
+        array = np.asarray(move(self.array), self.array.dtype)
+        return Data(array, None if self.undefined is None else np.asarray(move(self.undefined)))
+
+    def broadcast(self, shape: Sequence[int]) -> Data:
+        return self if self.shape == shape else self.moved(lambda x: np.broadcast_to(x, shape))
+
+    def reshaped(self, shape: Sequence[int]) -> Data:
+        if min(shape, default=0) < 0 or math.prod(shape) != self.array.size:
+            raise UndefinedBehavior(
+                f"cannot reshape {shape_text(self.shape)} to {shape_text(shape)}"
+            )
+        return self.moved(lambda x: x.reshape(shape))
+
+    def at(self, key: Any) -> Data:
+        return self.moved(lambda x: x[key])
+
+    def updated(self, key: Any, part: Data) -> Data:
+        """A copy in which the elements at `key` are `part`."""
+        copy = Buffer.holding(self)
+        copy.write(key, part)
+        return copy.snapshot()
+
+
+def assemble(join: Callable[[list[Array]], Array], parts: Sequence[Data]) -> Data:
+    """Apply a function that only picks elements from several arrays."""
+    array = np.asarray(join([part.array for part in parts]))
+    if all(part.undefined is None for part in parts):
+        return Data(array)
+    return Data(array, pruned(np.asarray(join([part.causes for part in parts]))))
+
+
+def pruned(undefined: Array | None) -> Array | None:
+    return undefined if undefined is not None and undefined.any() else None
+
+
+def merged_causes(*masks: Array | None) -> Array | None:
+    """Undefined wherever one of `masks` is."""
+    present = [mask for mask in masks if mask is not None]
+    return np.asarray(reduce(np.maximum, present)) if present else None
+
+
+def index_data(value: int | Array) -> Data:
+    return Data(np.asarray(value, np.int64))
+
+
+def shape_text(shape: Sequence[int]) -> str:
+    return f"[{', '.join(map(str, shape))}]"
+
+
+def row_major_strides(shape: Sequence[int]) -> Shape:
+    return tuple(math.prod(shape[dim + 1 :]) for dim in range(len(shape)))
+
+
+def extent(shape: Sequence[int], strides: Sequence[int]) -> tuple[int, int]:
+    """The lowest and highest offsets that a non-empty strided view reaches."""
+    spans = [(size - 1) * stride for size, stride in zip(shape, strides)]
+    return sum(min(span, 0) for span in spans), sum(max(span, 0) for span in spans)
+
+
+class Storage:
+    """One flat allocation."""
+
+    __slots__ = ("array", "undefined", "freed", "constant")
+
+    def __init__(self, array: Array, undefined: Array | None = None) -> None:
+        self.array = array
+        self.undefined = undefined
+        self.freed = False
+        self.constant = False
+
+
+class Buffer:
+    """A memref: a strided view of a `Storage`. Offset and strides count elements."""
+
+    __slots__ = ("storage", "shape", "strides", "offset", "_array")
+
+    def __init__(
+        self, storage: Storage, shape: Sequence[int], strides: Sequence[int], offset: int = 0
+    ) -> None:
+        self.storage = storage
+        self.shape = tuple(shape)
+        self.strides = tuple(strides)
+        self.offset = offset
+        if min(shape, default=0) < 0:
+            raise UndefinedBehavior(f"has a negative size in {shape_text(shape)}")
+        low, high = extent(shape, strides)
+        if 0 not in shape and (offset + low < 0 or offset + high >= storage.array.size):
+            raise UndefinedBehavior("makes a view that is out of bounds of its allocation")
+        self._array = self._window(storage.array)
+
+    @staticmethod
+    def holding(data: Data) -> Buffer:
+        """A new row-major buffer with a copy of `data`."""
+        flat = data.moved(lambda x: x.flatten())
+        return Buffer(
+            Storage(flat.array, flat.undefined), data.shape, row_major_strides(data.shape)
+        )
+
+    def _window(self, flat: Array) -> Array:
+        strides = [stride * flat.itemsize for stride in self.strides]
+        return as_strided(flat[self.offset :], self.shape, strides)
+
+    def view(self) -> Data:
+        """The contents, which later writes change."""
+        storage = self.storage
+        if storage.freed:
+            raise UndefinedBehavior("reads a buffer that was deallocated")
+        undefined = None if storage.undefined is None else self._window(storage.undefined)
+        return Data(self._array, undefined)
+
+    def snapshot(self) -> Data:
+        copy = self.view().moved(np.copy)
+        return Data(copy.array, pruned(copy.undefined))
+
+    def write(self, key: Any, data: Data) -> None:
+        storage = self.storage
+        if storage.freed or storage.constant:
+            state = "was deallocated" if storage.freed else "is constant"
+            raise UndefinedBehavior(f"writes to a buffer that {state}")
+        self._array[key] = data.array if data.shape else data.array[()]
+        if data.undefined is not None and storage.undefined is None:
+            storage.undefined = np.zeros(storage.array.shape, CAUSE)
+        if storage.undefined is not None:
+            self._window(storage.undefined)[key] = 0 if data.undefined is None else data.undefined
