@@ -171,6 +171,7 @@ _BUILTIN = [
         "convert-linalg-to-std",
         "Lower linalg ops on buffers to library calls",
         "library_calls:convert_linalg_to_library_calls",
+        {"dynamic-size": Option("sx", "How a name spells a dynamic size", ("sx", "x"))},
         whole_module=True,
     ),
 ]

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from linopt.dialects.linalg.bodies import BINARY, ELEMENTWISE_KIND, TYPE_FN, UNARY
 from linopt.dialects.linalg.catalog import MAPS_ATTR, named_ops
+from linopt.dialects.linalg.composites import COMPOSITE_OPS
 from linopt.dialects.linalg.named import COMMON
 from linopt.dialects.linalg.primitives import PRIMITIVE_OPS
+from linopt.dialects.linalg.relayout import RELAYOUT_OPS
 from linopt.dialects.linalg.structured import ITERATOR_TYPE, StructuredDef, generic_loops
 from linopt.dialects.linalg.syntax import GENERIC, INDEX_OP, YIELD
 from linopt.dialects.linalg.verify import verify_index, verify_yield_parent
@@ -68,6 +70,8 @@ DIALECT = Dialect(
         ),
         *PRIMITIVE_OPS,
         *named_ops(),
+        *RELAYOUT_OPS,
+        *COMPOSITE_OPS,
     ],
     enums=[
         ITERATOR_TYPE,
@@ -77,4 +81,5 @@ DIALECT = Dialect(
         Enum("linalg.binary_fn", BINARY),
         Enum("linalg.ternary_fn", ["select"]),
     ],
+    folders="linopt.dialects.linalg.folders",
 )

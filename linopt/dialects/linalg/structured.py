@@ -32,7 +32,7 @@ class StructuredDef(OpDef):
         input_count: Callable[[Operation], int] = lambda op: op.ints(SEGMENTS)[0],
         **kwargs: Any,
     ) -> None:
-        super().__init__(*args, regions=1, effects=_effects, **kwargs)
+        super().__init__(*args, regions=1, effects=buffer_effects, **kwargs)
         self.loops = loops
         self.input_count = input_count
 
@@ -46,7 +46,8 @@ def scalar_type(type: Type) -> Type:
     return type.element if type.is_tensor or type.is_memref else type
 
 
-def _effects(op: Operation) -> int:
+def buffer_effects(op: Operation) -> int:
+    """Those of the body, and on buffers also reads and writes."""
     for operand in op.operands:
         if operand.type.is_memref:
             return Effect.NESTED | Effect.READ | Effect.WRITE

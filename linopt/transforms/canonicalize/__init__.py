@@ -23,6 +23,8 @@ def canonicalization_patterns(opdef: OpDef) -> Sequence[Pattern]:
     patterns = REGISTERED(opdef)
     if opdef.dialect in _DIALECTS_WITH_PATTERNS:
         patterns[:0] = import_module(f"{__name__}.{opdef.dialect}").PATTERNS(opdef)
+    if opdef.dialect == "tensor":  # Some of linalg's patterns start from tensor ops, and go first.
+        patterns[:0] = import_module(f"{__name__}.linalg").PATTERNS(opdef)
     return patterns
 
 

@@ -1,0 +1,22 @@
+"""Destination-passing style: ops whose results are updated copies of some of their operands."""
+
+from __future__ import annotations
+
+from linopt.ir.core import Value
+
+_SECOND_OPERAND = frozenset((
+    "bufferization.materialize_in_destination", "linalg.pack", "linalg.unpack", "tensor.insert",
+    "tensor.insert_slice",
+))  # fmt: skip
+
+
+def tied_init(value: Value) -> Value | None:
+    """The operand that `value` is an updated copy of, if it is such a result."""
+    op = value.op
+    if op is None or not value.type.is_tensor:
+        return None
+    if op.name in _SECOND_OPERAND:
+        return op.operands[1]
+    if op.name == "scf.forall" or op.opdef.dialect in ("linalg", "tm_tensor"):
+        return op.operands[value.index - len(op.results)]
+    return None

@@ -1,0 +1,176 @@
+"""`linalg.pack` and `linalg.unpack`, which move between a plain and a tiled layout."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from linopt.dialects.linalg.primitives import inverse_permutation
+from linopt.dialects.sizes import Size, constant_int, mixed
+from linopt.ir.attributes import DenseArray
+from linopt.ir.constraints import ANY_TYPE, I64_ARRAY, INDICES, RANKED_TENSOR, optional
+from linopt.ir.core import Operation, Value
+from linopt.ir.opdef import OpDef, Trait
+from linopt.ir.types import DYNAMIC, TensorType, Type, shapes_compatible
+from linopt.syntax.families.shaped import SizeList, add_size_list, size_lists
+from linopt.syntax.family import Attrs, Family, OpSyntax, Ref, TypedRefs
+from linopt.syntax.printer import Printer
+
+_ATTRS = {
+    "outer_dims_perm": optional(I64_ARRAY),
+    "inner_dims_pos": I64_ARRAY,
+    "static_inner_tiles": I64_ARRAY,
+}
+
+
+class Relayout:
+    """A view of a pack or an unpack. Loop `positions[i]` of `plain` is cut into `tiles[i]`."""
+
+    def __init__(self, op: Operation) -> None:
+        self.is_pack = op.name == "linalg.pack"
+        source, dest = op.operand_types[:2]
+        self.plain, self.packed = (source, dest) if self.is_pack else (dest, source)
+        self.padding: Value | None = (
+            next(iter(op.group("padding_value")), None) if self.is_pack else None
+        )
+        self.positions = op.ints("inner_dims_pos")
+        self.static_tiles = op.ints("static_inner_tiles")
+        self.tiles: list[Size] = mixed(self.static_tiles, op.group("inner_tiles"))
+        self.permutation = op.ints("outer_dims_perm") or tuple(range(self.plain.rank))
+
+    @property
+    def outer_shape(self) -> list[int]:
+        """The packed type's outer sizes, in the order of the plain type's dimensions."""
+        return [self.packed.shape[dim] for dim in inverse_permutation(self.permutation)]
+
+    @property
+    def has_partial_tiles(self) -> bool:
+        """Whether static numbers show that some tile is not full."""
+        for position, tile in zip(self.positions, map(constant_int, self.tiles)):
+            size, divisor = self.plain.shape[position], tile or self.outer_shape[position]
+            if DYNAMIC not in (size, divisor) and divisor and size % divisor:
+                return True
+        return False
+
+    @property
+    def expected_packed(self) -> Type:
+        outer = list(self.plain.shape)
+        for position, tile in zip(self.positions, self.static_tiles):
+            size = outer[position]
+            outer[position] = DYNAMIC if DYNAMIC in (size, tile) else -(-size // tile)
+        shape = (*(outer[dim] for dim in self.permutation), *self.static_tiles)
+        return TensorType(shape, self.plain.element)
+
+
+def _are_distinct_dims(dims: Sequence[int], rank: int) -> bool:
+    return len(set(dims)) == len(dims) and all(0 <= dim < rank for dim in dims)
+
+
+def _verify_tiling(op: Operation, view: Relayout) -> None:
+    rank, count = view.plain.rank, len(view.tiles)
+    faults = (
+        (0 in map(constant_int, view.tiles), "invalid zero tile factor"),
+        (not _are_distinct_dims(view.positions, rank), "invalid inner_dims_pos vector"),
+        (not _are_distinct_dims(view.permutation, rank), "invalid outer_dims_perm vector"),
+        (len(view.permutation) != rank, "outer_dims_perm must be a permutation or empty"),
+        (
+            count > rank,
+            "tiling factors must be less than or equal to the input rank for pack or output rank "
+            "for unpack",
+        ),
+        (
+            count != len(view.positions),
+            "tiling factors must equal the number of dimensions to tile",
+        ),
+        (
+            view.packed.rank != rank + count,
+            "packed rank != (unpacked rank + num tiling factors), got "
+            f"{view.packed.rank} != {rank + count}",
+        ),
+        (
+            view.packed.shape[rank:] != view.static_tiles,
+            "mismatch in inner tile sizes specified and shaped of tiled dimension in the packed "
+            "type",
+        ),
+    )
+    for is_fault, message in faults:
+        if is_fault:
+            raise op.plain_error(message)
+
+
+def verify_relayout(op: Operation) -> None:
+    if op.result.type is not op.operands[1].type:
+        raise op.error("failed to verify that result type matches type of dest")
+    if (count := op.ints("static_inner_tiles").count(DYNAMIC)) != len(op.group("inner_tiles")):
+        raise op.error(f"expected {count} dynamic tile sizes")
+    view = Relayout(op)
+    _verify_tiling(op, view)
+    if not shapes_compatible(view.expected_packed, view.packed):
+        raise op.plain_error(
+            f"expected '{view.expected_packed}' for the packed domain value, got '{view.packed}'"
+        )
+    if view.padding is not None and view.padding.type is not view.plain.element:
+        raise op.error(
+            f"expected padding_value has '{view.plain.element}' but got: '{view.padding.type}'"
+        )
+    if view.is_pack and view.padding is None and view.has_partial_tiles:
+        raise op.error(
+            "invalid tile factor or output size provided. Only full tiles are supported when "
+            "padding_value is not set"
+        )
+
+
+def _build(
+    op: OpSyntax,
+    source: Ref,
+    padding: TypedRefs | None,
+    permutation: list[int] | None,
+    positions: list[int],
+    tiles: SizeList,
+    dest: Ref,
+    attrs: Attrs,
+    source_type: Type,
+    dest_type: Type,
+) -> None:
+    op.add_operand(source, source_type)
+    op.add_operand(dest, dest_type)
+    if "padding_value" in op.opdef.operands:
+        op.add_group(padding)
+    elif padding:
+        raise op.error("expected 'inner_dims_pos'")
+    add_size_list(op, "static_inner_tiles", tiles)
+    op.add_attrs(
+        attrs,
+        inner_dims_pos=DenseArray(tuple(positions)),
+        outer_dims_perm=None if permutation is None else DenseArray(tuple(permutation)),
+    )
+    op.result_types = [dest_type]
+
+
+def _print(printer: Printer, op: Operation) -> str:
+    source, dest = op.operands[:2]
+    text = f" {printer.value(source)}"
+    if (padding := Relayout(op).padding) is not None:
+        text += f" padding_value({printer.typed_values([padding])})"
+    if permutation := op.ints("outer_dims_perm"):
+        text += f" outer_dims_perm = {list(permutation)}"
+    (tiles,) = size_lists(printer, op, ("static_inner_tiles",), op.group("inner_tiles"))
+    return (
+        f"{text} inner_dims_pos = {list(op.ints('inner_dims_pos'))} inner_tiles = {tiles} into "
+        f"{printer.value(dest)}{printer.attrs(op, tuple(_ATTRS))} : "
+        f"{printer.type(source.type)} -> {printer.type(dest.type)}"
+    )
+
+
+RELAYOUT_OPS = [
+    OpDef(
+        f"linalg.{name}",
+        Family("_RELAYOUT", _build, _print),
+        operands={"source": RANKED_TENSOR, "dest": RANKED_TENSOR, **extra, "inner_tiles": INDICES},
+        results={"result": RANKED_TENSOR},
+        attrs=_ATTRS,
+        traits=Trait.MAY_TRAP,
+        verify_context=verify_relayout,
+        result_names=name,
+    )
+    for name, extra in (("pack", {"padding_value": optional(ANY_TYPE)}), ("unpack", {}))
+]

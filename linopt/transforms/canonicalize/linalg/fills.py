@@ -1,0 +1,168 @@
+"""A filled tensor stays filled however it is rearranged."""
+
+from __future__ import annotations
+
+from linopt.dialects.affine.build import folded_apply
+from linopt.dialects.linalg.bodies import casts_unsigned
+from linopt.dialects.linalg.build import create_named, fill
+from linopt.dialects.linalg.relayout import Relayout
+from linopt.dialects.linalg.shapes import unfolded_sizes
+from linopt.dialects.sizes import Size, dim_size, same_sizes
+from linopt.dialects.slices import slice_parts
+from linopt.dialects.tensor import build as tensor
+from linopt.ir.affine import Dim, Symbol
+from linopt.ir.core import Operation, Value
+from linopt.ir.types import DYNAMIC
+from linopt.rewrite.patterns import Patterns
+from linopt.rewrite.rewriter import Rewriter
+
+PATTERNS = Patterns()
+
+
+def _filler(value: Value) -> Value | None:
+    """The scalar that fills `value`."""
+    op = value.defined_by("linalg.fill")
+    return op and op.operands[0]
+
+
+def _unfilled(value: Value) -> Value:
+    assert value.op is not None
+    return value.op.operands[1]
+
+
+@PATTERNS.on("linalg.copy")
+def erase_self_copy(op: Operation, rewriter: Rewriter) -> bool:
+    source, init = op.operands
+    return source is init and rewriter.replace(op, [source] * len(op.results))
+
+
+@PATTERNS.on("linalg.copy", "linalg.transpose")
+def fill_destination(op: Operation, rewriter: Rewriter) -> bool:
+    """copy(fill(v), out) -> fill(v, out), unless the copy converts."""
+    source, init = op.operands
+    value = _filler(source)
+    if value is None or value.type is not init.type.element:
+        return False
+    return rewriter.replace(op, fill(rewriter, value, init))
+
+
+@PATTERNS.on("linalg.copy")
+def skip_overwritten_fill(op: Operation, rewriter: Rewriter) -> bool:
+    """copy(x, fill(v, out)) -> copy(x, out)"""
+    source, init = op.operands
+    if _filler(init) is None:
+        return False
+    converts_unsigned = casts_unsigned(op.attrs) and source.type.element is not init.type.element
+    attrs = {"cast": op.attrs["cast"]} if converts_unsigned else {}
+    copy = create_named(rewriter, op.name, [source], [_unfilled(init)], attrs)
+    return rewriter.replace(op, copy.results)
+
+
+@PATTERNS.on("linalg.pack")
+def fill_packed(op: Operation, rewriter: Rewriter) -> bool:
+    source, dest = op.operands[:2]
+    value = _filler(source)
+    if value is None or not dest.has_one_use or value.type is not dest.type.element:
+        return False
+    padding = Relayout(op).padding
+    if padding is not None and not same_sizes([padding], [value]):
+        return False
+    return rewriter.replace(op, fill(rewriter, value, dest))
+
+
+@PATTERNS.on("tensor.extract")
+def extract_filler(op: Operation, rewriter: Rewriter) -> bool:
+    value = _filler(op.operands[0])
+    return value is not None and rewriter.replace(op, value)
+
+
+@PATTERNS.on("tensor.collapse_shape", "tensor.expand_shape")
+def fill_reshaped(op: Operation, rewriter: Rewriter) -> bool:
+    """reshape(fill(v, x)) -> fill(v, reshape(x))"""
+    source, *sizes = op.operands
+    value = _filler(source)
+    if value is None:
+        return False
+    attrs = {name: op.attrs[name] for name in op.opdef.attrs}
+    rewriter.loc = source.loc
+    init = rewriter.value(op.name, [_unfilled(source), *sizes], op.result.type, attrs)
+    rewriter.loc = op.loc
+    return rewriter.replace(op, fill(rewriter, value, init))
+
+
+@PATTERNS.on("tensor.concat")
+def fill_concatenated(op: Operation, rewriter: Rewriter) -> bool:
+    """concat(fill(v, x), fill(v, y)) -> fill(v, concat(x, y))"""
+    value = _filler(op.operands[0])
+    if value is None:
+        return False
+    if len({x and (x.constant or x) for x in map(_filler, op.operands)}) > 1:
+        return False
+    inits = list(map(_unfilled, op.operands))
+    init = rewriter.value(op.name, inits, op.result.type, {"dim": op.attrs["dim"]})
+    return rewriter.replace(op, fill(rewriter, value, init))
+
+
+@PATTERNS.on("tensor.pad")
+def fill_padded(op: Operation, rewriter: Rewriter) -> bool:
+    """pad(fill(v), v) -> fill(v, empty)"""
+    source, type = op.operands[0], op.result.type
+    value = _filler(source)
+    if value is None or value is not tensor.constant_padding(op):
+        return False
+    low, high = tensor.pad_amounts(op)
+
+    def padded(dim: int) -> Size:
+        terms = [dim_size(rewriter, source, dim), low[dim], high[dim]]
+        return folded_apply(rewriter, Dim(0) + Dim(1) + Dim(2), terms)
+
+    sizes = [padded(dim) if size == DYNAMIC else size for dim, size in enumerate(type.shape)]
+    init = tensor.empty(rewriter, sizes, type.element, tensor.encoding_of(type))
+    return rewriter.replace(op, tensor.cast_if_needed(rewriter, fill(rewriter, value, init), type))
+
+
+def _keeps_rank(insert: Operation) -> bool:
+    return insert.operands[0].type.rank == insert.result.type.rank
+
+
+def _extents(insert: Operation) -> list[list[int] | None]:
+    """Per dimension, the lowest and the highest index written, where those are static."""
+    parts = zip(*map(insert.ints, ("static_offsets", "static_sizes", "static_strides")))
+    return [
+        None if DYNAMIC in (start, size, step) else sorted((start, start + (size - 1) * step))
+        for start, size, step in parts
+    ]
+
+
+def _untouched_destination(insert: Operation) -> Value:
+    """The destination, before the earlier inserts that write elsewhere."""
+    dest, extents = insert.operands[1], _extents(insert)
+    while (earlier := dest.defined_by("tensor.insert_slice")) and _keeps_rank(earlier):
+        pairs = zip(extents, _extents(earlier))
+        if not any(a and b and (a[1] < b[0] or b[1] < a[0]) for a, b in pairs):
+            break
+        dest = earlier.operands[1]
+    return dest
+
+
+@PATTERNS.on("tensor.insert_slice")
+def insert_without_padding(op: Operation, rewriter: Rewriter) -> bool:
+    """insert_slice(pad(x, v), fill(v)) -> insert_slice(x, fill(v))"""
+    pad = op.operands[0].defined_by("tensor.pad")
+    if pad is None or not _keeps_rank(op):
+        return False
+    value = _filler(_untouched_destination(op))
+    if value is None or value is not tensor.constant_padding(pad):
+        return False
+
+    def shifted(low: Size, offset: Size, stride: Size) -> Size:
+        if isinstance(stride, int):
+            return folded_apply(rewriter, Symbol(0) * stride + Symbol(1), [low, offset])
+        return folded_apply(rewriter, Symbol(0) * Symbol(2) + Symbol(1), [low, offset, stride])
+
+    offsets, _, strides = slice_parts(op)
+    offsets = list(map(shifted, tensor.pad_amounts(pad)[0], offsets, strides))
+    source = pad.operands[0]
+    sizes = unfolded_sizes(rewriter, source)
+    inserted = tensor.insert_slice(rewriter, source, op.operands[1], offsets, sizes, strides)
+    return rewriter.replace(op, inserted)

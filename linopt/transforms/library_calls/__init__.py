@@ -1,0 +1,122 @@
+"""`--convert-linalg-to-std`: each linalg op on buffers becomes a call with the op's operands."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from linopt.diagnostics import LinoptError
+from linopt.dialects.linalg.named import NamedDef
+from linopt.dialects.memref.layout import strides_and_offset
+from linopt.ir.attributes import UNIT, StridedLayout, StringAttr, SymbolRef
+from linopt.ir.builder import Builder
+from linopt.ir.core import Operation
+from linopt.ir.interned import Attribute
+from linopt.ir.registry import lookup_folder
+from linopt.ir.symbols import nearest_symbol_table, symbol_name
+from linopt.ir.types import DYNAMIC, FunctionType, MemRefType, Type
+from linopt.rewrite.greedy import Statistics
+from linopt.transforms.library_calls.names import library_name
+
+
+def convert_linalg_to_library_calls(root: Operation, *, dynamic_size: str = "sx") -> Statistics:
+    """Nothing is replaced unless every op has a sound library form."""
+    library = _Library()
+    calls = []
+    for op in root.walk():
+        if op.opdef.dialect == "linalg" and not _is_in_linalg_body(op):
+            _check_operands(op)
+            fold = lookup_folder(op.name)
+            while fold is not None and fold(op) is True:
+                pass  # mlir-opt folds casts first, which decides the name.
+            name = _callee(op, dynamic_size)
+            library.require(op, name)
+            calls.append((op, name))
+    library.declare()
+    for op, name in calls:
+        _replace_with_call(op, name)
+    return Counter({"library calls": len(calls)})
+
+
+def _is_in_linalg_body(op: Operation) -> bool:
+    return any(outer is not op and outer.opdef.dialect == "linalg" for outer in op.ancestors())
+
+
+def _refusal(op: Operation, reason: str) -> LinoptError:
+    return op.plain_error(f"failed to legalize operation '{op.name}': {reason}")
+
+
+def _check_operands(op: Operation) -> None:
+    for position, type in enumerate(op.operand_types):
+        if type.is_tensor:
+            raise _refusal(op, f"operand #{position} is a tensor, and library calls take buffers")
+        if isinstance(type, MemRefType) and strides_and_offset(type) is None:
+            raise _refusal(op, f"operand #{position} has a layout that is not strided: '{type}'")
+    for inner in op.walk()[1:]:
+        for value in inner.operands:
+            if value.constant is None and op not in value.uses and not op.regions[0].defines(value):
+                error = _refusal(op, "its body captures a value that a library call cannot see")
+                raise error.note("captured value defined here", value.loc.position())
+
+
+def _callee(op: Operation, dynamic_size: str) -> str:
+    if isinstance(op.opdef, NamedDef):
+        return library_name(op, dynamic_size)
+    if "library_call" not in op.opdef.attrs:
+        raise _refusal(op, "it has no library name")
+    if "library_call" not in op.attrs or not op.string("library_call"):
+        raise _refusal(op, "it has no library name; give it a 'library_call' attribute")
+    return op.string("library_call")
+
+
+def _view_type(type: Type) -> Type:
+    """Library functions take buffers of any strides and offset."""
+    if not isinstance(type, MemRefType):
+        return type
+    return type.with_layout(StridedLayout((DYNAMIC,) * type.rank, DYNAMIC))
+
+
+class _Library:
+    """The functions that each module has, and the declarations that it still needs."""
+
+    def __init__(self) -> None:
+        self._symbols: dict[Operation, dict[str | None, Operation]] = {}
+        self._missing: list[tuple[Operation, Operation]] = []
+
+    def require(self, op: Operation, name: str) -> None:
+        module = nearest_symbol_table(op)
+        if module is None:
+            raise _refusal(op, "there is no module to declare its library function in")
+        if module not in self._symbols:
+            self._symbols[module] = {symbol_name(member): member for member in module.body}
+        signature = FunctionType(tuple(map(_view_type, op.operand_types)), ())
+        found = self._symbols[module].get(name)
+        if found is None:
+            attrs: dict[str, Attribute] = {
+                "sym_name": StringAttr(name),
+                "sym_visibility": StringAttr("private"),
+                "function_type": signature,
+                "llvm.emit_c_interface": UNIT,
+            }
+            declaration = Builder(None, op.loc).make("func.func", attrs=attrs, regions=[[]])
+            self._symbols[module][name] = declaration
+            self._missing.append((module, declaration))
+        elif found.name != "func.func" or found.attrs["function_type"] is not signature:
+            reason = f"the name '{name}' is taken by a symbol whose signature is not '{signature}'"
+            raise _refusal(op, reason).note("name taken here", found.loc.position())
+        elif found.contains(op):
+            raise _refusal(op, f"it is inside '{name}', which would then call itself")
+
+    def declare(self) -> None:
+        for module, declaration in self._missing:
+            module.body.insert(declaration, module.body.last)
+
+
+def _replace_with_call(op: Operation, name: str) -> None:
+    builder = Builder(None, op.loc)
+    builder.before(op)
+    arguments = [
+        builder.value("memref.cast", [x], _view_type(x.type)) if x.type.is_memref else x
+        for x in op.operands
+    ]
+    builder.create("func.call", arguments, (), {"callee": SymbolRef(name)})
+    op.erase()
