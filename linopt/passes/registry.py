@@ -69,7 +69,11 @@ _BUILTIN = [
         {
             "fuse-generic-ops": Option(False, "Fuse producers into consumers"),
             "fuse-with-reshape-by-expansion": Option(False, "Fuse reshapes by adding loops"),
+            "control-fusion-by-expansion": Option(False, "Expand only between structured ops"),
             "fuse-with-reshape-by-collapsing": Option(False, "Fuse reshapes by merging loops"),
+            "fuse-with-reshape-by-collapsing-control": Option(
+                False, "Merge loops, but not for an op's first operand"
+            ),
         },
     ),
     PassInfo(

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
-from linopt.dialects.reassociation import Reassociation
+from linopt.dialects.reassociation import Reassociation, collapsed_shape
 from linopt.dialects.sizes import Size, index_value
 from linopt.dialects.tensor import build as tensor
 from linopt.ir.builder import Builder
@@ -17,24 +16,9 @@ Control = Callable[[Value, Operation], bool]
 """Given a producer's result and an op that uses it, whether to fuse the two."""
 
 
-def consecutive_groups(lengths: Iterable[int]) -> Reassociation:
-    """(2, 1) gives ((0, 1), (2,))."""
-    groups = []
-    start = 0
-    for length in lengths:
-        groups.append(tuple(range(start, start + length)))
-        start += length
-    return tuple(groups)
-
-
-def merged_shape(shape: Shape, groups: Reassociation) -> Shape:
-    parts = [[shape[dim] for dim in group] for group in groups]
-    return tuple([DYNAMIC if DYNAMIC in part else math.prod(part) for part in parts])
-
-
 def reshape_fits(narrow: Shape, wide: Shape, groups: Reassociation) -> bool:
     """Whether a reshape between these shapes would verify."""
-    return merged_shape(wide, groups) == narrow
+    return collapsed_shape(wide, groups) == narrow
 
 
 def sizes_for_shape(builder: Builder, sizes: Sequence[Size], shape: Sequence[int]) -> list[Size]:

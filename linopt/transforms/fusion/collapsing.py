@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 from linopt.dialects.linalg.shapes import loop_sizes
 from linopt.dialects.linalg.structured import REDUCTION, Structured, create_generic, create_index
-from linopt.dialects.reassociation import Reassociation, reassociation_of
+from linopt.dialects.reassociation import Reassociation, groups_of_lengths, reassociation_of
 from linopt.dialects.sizes import Size, index_value
 from linopt.dialects.tensor import build as tensor
 from linopt.ir.affine_map import AffineMap
@@ -25,7 +25,6 @@ from linopt.transforms.fusion.reshape_pads import (
 )
 from linopt.transforms.reshaping import (
     Control,
-    consecutive_groups,
     requeue_body,
     sizes_for_shape,
     take_body,
@@ -116,7 +115,7 @@ def collapse_loops(rewriter: Rewriter, op: Operation, runs: Reassociation) -> Op
     for operand, map_ in zip(op.operands, structured.maps):
         dims = [new_loop[loop] for loop in map_.dim_positions if loop in new_loop]
         maps.append(AffineMap.of_dims(len(loops), dims))
-        groups.append(consecutive_groups(len(loops[dim]) for dim in dims))
+        groups.append(groups_of_lengths(len(loops[dim]) for dim in dims))
         unchanged = len(dims) == len(map_.results)
         operands.append(
             operand if unchanged else tensor.collapse_shape(rewriter, operand, groups[-1])

@@ -25,7 +25,7 @@ from linopt.dialects.linalg.structured import (
     create_index,
     is_structured,
 )
-from linopt.dialects.reassociation import Reassociation, reassociation_of
+from linopt.dialects.reassociation import Reassociation, groups_of_lengths, reassociation_of
 from linopt.dialects.sizes import Size, index_value, sizes_of
 from linopt.dialects.tensor import build as tensor
 from linopt.ir.affine import Dim, Symbol
@@ -41,7 +41,6 @@ from linopt.rewrite.rewriter import Rewriter
 from linopt.transforms.fusion.reshape_pads import expand_pad_of_collapse, expand_pad_under_expand
 from linopt.transforms.reshaping import (
     Control,
-    consecutive_groups,
     requeue_body,
     reshape_fits,
     sizes_for_shape,
@@ -136,7 +135,7 @@ class _Plan:
             for loop, size in zip(map_.dim_positions, type_.shape)
         }
         old_loops = range(maps[0].dim_count)
-        self.loops = consecutive_groups(len(self._splits.get(x, (x,))) for x in old_loops)
+        self.loops = groups_of_lengths(len(self._splits.get(x, (x,))) for x in old_loops)
         self.sizes = self.per_loop([first_sizes[loop] for loop in old_loops], wide)
         self.maps: list[AffineMap] = []
         self.types: list[Type] = []
@@ -148,7 +147,7 @@ class _Plan:
             shape = tuple([self.sizes[dim] for dim in dims])
             self.maps.append(AffineMap.of_dims(len(self.sizes), dims))
             self.types.append(TensorType(shape, type_.element) if type_.is_tensor else type_)
-            self.groups.append(consecutive_groups(map(len, parts)))
+            self.groups.append(groups_of_lengths(map(len, parts)))
             self.fits &= not type_.is_tensor or reshape_fits(type_.shape, shape, self.groups[-1])
 
     def per_loop(self, old_sizes: Sequence[T], reshape_sizes: Sequence[T]) -> list[T]:
@@ -212,7 +211,7 @@ def expand_loops(rewriter: Rewriter, op: Operation, position: int, reshape: Oper
 def _new_loop_sizes(
     rewriter: Rewriter, structured: Structured, plan: _Plan, reshape: Operation
 ) -> Sequence[Size]:
-    if all([type_.is_static for type_ in plan.types]):
+    if all(type_.is_static for type_ in plan.types):
         return plan.sizes
     if reshape.name == "tensor.expand_shape":
         reshape_sizes = tensor.output_sizes(reshape)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from linopt.dialects.linalg.structured import is_structured
-from linopt.ir.core import Operation
+from linopt.dialects.linalg.structured import Structured, is_structured
+from linopt.ir.core import Operation, Value
 from linopt.ir.opdef import OpDef
 from linopt.rewrite.greedy import Statistics, apply_patterns
 from linopt.rewrite.patterns import Pattern, Patterns
@@ -86,17 +86,22 @@ def run_pattern_group(
     *,
     fuse_generic_ops: bool = False,
     fuse_with_reshape_by_expansion: bool = False,
+    control_fusion_by_expansion: bool = False,
     fuse_with_reshape_by_collapsing: bool = False,
+    fuse_with_reshape_by_collapsing_control: bool = False,
 ) -> Statistics:
     """Like mlir-opt's test pass, this runs the first group that is chosen, on each function."""
     if fuse_generic_ops:
         patterns = _elementwise_patterns(ALWAYS)
     elif fuse_with_reshape_by_expansion:
         patterns = expansion_patterns(ALWAYS.moves_reshape)
-    elif fuse_with_reshape_by_collapsing:
+    elif control_fusion_by_expansion:
+        patterns = expansion_patterns(_reshape_joins_structured_ops)
+    elif fuse_with_reshape_by_collapsing or fuse_with_reshape_by_collapsing_control:
         from linopt.transforms.fusion.collapsing import collapsing_patterns
 
-        patterns = collapsing_patterns(ALWAYS.moves_reshape)
+        control = ALWAYS.moves_reshape if fuse_with_reshape_by_collapsing else _spares_first_operand
+        patterns = collapsing_patterns(control)
     else:
         return Statistics()
     statistics = Statistics()
@@ -104,3 +109,20 @@ def run_pattern_group(
         if function.name == "func.func":
             statistics += apply_patterns(function, patterns)
     return statistics
+
+
+def _reshape_joins_structured_ops(value: Value, user: Operation) -> bool:
+    """Allows a collapse of a structured op's result, and an expansion that only gives an init."""
+    if collapse := value.defined_by("tensor.collapse_shape"):
+        producer = collapse.operands[0].op
+        if producer is None or not is_structured(producer.opdef):
+            return False
+    if user.name != "tensor.expand_shape":
+        return True
+    return user.result.has_one_use and all(
+        is_structured(op.opdef) and user.result in Structured(op).inits for op in user.result.uses
+    )
+
+
+def _spares_first_operand(value: Value, user: Operation) -> bool:
+    return not value.defined_by("tensor.expand_shape") or value in user.operands[1:]

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from linopt.dialects.affine.build import folded_apply
-from linopt.dialects.reassociation import Reassociation, reassociation_of
+from linopt.dialects.reassociation import Reassociation, collapsed_shape, reassociation_of
 from linopt.dialects.sizes import Size, sizes_of
 from linopt.dialects.tensor import build as tensor
 from linopt.ir.affine import Dim
@@ -20,7 +20,6 @@ from linopt.ir.dominance import dominates
 from linopt.rewrite.rewriter import Rewriter
 from linopt.transforms.reshaping import (
     Control,
-    merged_shape,
     pad_like,
     reshape_fits,
     sizes_for_shape,
@@ -81,7 +80,7 @@ def collapse_pad_of_expand(pad: Operation, rewriter: Rewriter, control: Control)
     for group, low, high in zip(groups, *amounts):
         if len(group) == 1:
             sizes[group[0]] = folded_apply(rewriter, total, [low, high, sizes[group[0]]])
-    narrow = wide.with_shape(merged_shape(wide.shape, groups))
+    narrow = wide.with_shape(collapsed_shape(wide.shape, groups))
     padded = pad_like(rewriter, pad, source, narrow, *amounts)
     sizes = sizes_for_shape(rewriter, sizes, wide.shape)
     return rewriter.replace(pad, tensor.expand_shape(rewriter, padded, wide, groups, sizes))
