@@ -198,7 +198,15 @@ def _add(lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr:
         return left * (Constant(left_factor) + right_factor)
     if offset:
         return offset[0] + rhs + offset[1]
-    return _as_modulo(lhs, right, right_factor) or _commuted(ADD, lhs, rhs)
+    if modulo := _as_modulo(lhs, right, right_factor):
+        return modulo
+    # A multiple of a quotient may also combine with the last term of a sum.
+    is_multiple = right is not rhs and isinstance(right, Binary) and right.kind == FLOORDIV
+    if is_multiple and isinstance(lhs, Binary) and lhs.kind == ADD:
+        tail = lhs.rhs + rhs
+        if tail is not Binary(ADD, lhs.rhs, rhs):
+            return lhs.lhs + tail
+    return _commuted(ADD, lhs, rhs)
 
 
 def _as_modulo(lhs: AffineExpr, term: AffineExpr, factor: int) -> AffineExpr | None:

@@ -51,7 +51,9 @@ class _Eliminator:
         for op in block:
             traits = op.opdef.traits
             for region in op.regions:
-                self.visit_region(region, {} if traits & (Trait.ISOLATED | Trait.FOREIGN) else known)
+                self.visit_region(
+                    region, {} if traits & (Trait.ISOLATED | Trait.FOREIGN) else known
+                )
             if traits & Trait.TERMINATOR:
                 continue
             if is_dead(op):

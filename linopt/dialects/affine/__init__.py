@@ -81,7 +81,9 @@ def _access(
 
 def _load_and_store(prefix: str, value: Constraint) -> list[OpDef]:
     return [
-        _access(f"{prefix}load", affine_memory.LOAD, results={"result": value}, effects=Effect.READ),
+        _access(
+            f"{prefix}load", affine_memory.LOAD, results={"result": value}, effects=Effect.READ
+        ),
         _access(
             f"{prefix}store", affine_memory.STORE, stored={"value": value}, effects=Effect.WRITE
         ),

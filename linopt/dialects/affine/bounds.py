@@ -51,6 +51,9 @@ class Bounds:
             return start, stop - 1 - max(stop - 1 - start, 0) % loop.integer("step")
         if not isinstance(expr, Binary):
             return _ANY
+        kinds = {part.kind for part in (expr.lhs, expr.rhs) if isinstance(part, Binary)}
+        if expr.kind in (ADD, MUL) and kinds - {ADD, MUL}:
+            return _ANY  # mlir-opt bounds only the sums that are linear.
         low, high = self.interval(expr.lhs)
         if expr.kind == ADD:
             other = self.interval(expr.rhs)
@@ -117,7 +120,9 @@ def drop_dominated(map: AffineMap, operands: Sequence[Value], *, is_max: bool) -
     spans = {}
     for expr in map.results:
         low, high = bounds.interval(expr)
-        spans[Constant(int(low)) if low == high else expr] = (low, high) if is_max else (-high, -low)
+        spans[Constant(int(low)) if low == high else expr] = (
+            (low, high) if is_max else (-high, -low)
+        )
     for expr, (_, best) in list(spans.items()):
         if any(other is not expr and worst >= best for other, (worst, _) in spans.items()):
             del spans[expr]

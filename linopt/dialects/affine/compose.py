@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
+from operator import mul
 
 from linopt.dialects.affine.scope import is_only_dim, is_valid_symbol
-from linopt.ir.affine import AffineExpr, Constant, Dim, Symbol
+from linopt.ir.affine import AffineExpr, Binary, Constant, Dim, Symbol, combine
 from linopt.ir.affine_map import AffineMap
-from linopt.ir.affine_simplify import simplify_map
+from linopt.ir.affine_simplify import simplify_map, summands
 from linopt.ir.attributes import IntegerAttr
-from linopt.ir.core import Value
+from linopt.ir.core import Operation, Value
 from linopt.ir.interned import MAX_NESTING
 
 Applied = tuple[AffineMap, list[Value]]
@@ -107,6 +109,8 @@ def compose(map: AffineMap, operands: Sequence[Value]) -> Applied:
         position = done[is_symbol]
         done[is_symbol] += 1
         producer = (inputs.symbols if is_symbol else inputs.dims)[position].op
+        if producer is not None and producer.name == "affine.delinearize_index":
+            results = _rejoined(results, inputs, producer)
         if producer is None or producer.name != "affine.apply":
             continue
         if not any(position in (expr.symbols if is_symbol else expr.dims) for expr in results):
@@ -119,6 +123,28 @@ def compose(map: AffineMap, operands: Sequence[Value]) -> Applied:
         results = [x.replace((), kept) if is_symbol else x.replace(kept) for x in results]
     composed, values = canonicalize_operands(*inputs.applied(results))
     return simplify_map(composed), values
+
+
+def _rejoined(results: list[AffineExpr], inputs: Inputs, split: Operation) -> list[AffineExpr]:
+    """Where a sum has every result of `split` times its stride, use the index that was split."""
+    known: dict[Value, AffineExpr] = {x: Dim(i) for i, x in enumerate(inputs.dims)}
+    known.update({x: Symbol(i) for i, x in enumerate(inputs.symbols)})
+    if split.operands[1:] or len(split.results) < 2 or not known.keys() >= set(split.results):
+        return results
+    strides = accumulate(reversed(split.ints("static_basis")), mul, initial=1)
+    digits = {known[value] * stride for value, stride in zip(reversed(split.results), strides)}
+
+    def rejoin(expr: AffineExpr) -> AffineExpr:
+        if not isinstance(expr, Binary):
+            return expr
+        terms = summands(expr)
+        if not digits.issubset(terms):
+            return combine(expr.kind, rejoin(expr.lhs), rejoin(expr.rhs))
+        for digit in digits:
+            terms.remove(digit)
+        return sum(terms, inputs.symbol(split.operands[0]))
+
+    return [rejoin(expr) for expr in results]
 
 
 def has_apply(operands: Sequence[Value]) -> bool:

@@ -13,7 +13,7 @@ from linopt.ir.branches import (
     set_edges,
     switch_values,
 )
-from linopt.ir.core import Operation, Value
+from linopt.ir.core import Operation
 from linopt.ir.types import I1
 from linopt.rewrite.patterns import Patterns
 from linopt.rewrite.rewriter import Rewriter
@@ -152,15 +152,19 @@ def reuse_earlier_decision(op: Operation, rewriter: Rewriter) -> bool:
 
 
 @PATTERNS.on("cf.cond_br")
-def pass_known_condition(op: Operation, rewriter: Rewriter) -> bool:
+def propagate_condition(op: Operation, rewriter: Rewriter) -> bool:
+    """A block that only one side leads to knows the condition."""
     condition = op.operands[0]
-    new = []
-    for (block, values), truth in zip(edges(op), (TRUE, FALSE)):
-        known: Value = condition
-        if condition in values and only_predecessor(block):
+    changed = False
+    for block, truth in zip(op.successors, (TRUE, FALSE)):
+        users = [user for user in block if user in condition.uses]
+        if users and block is not op.block and only_predecessor(block):
             known = rewriter.value("arith.constant", [], I1, {"value": truth})
-        new.append((block, [known if value is condition else value for value in values]))
-    return _retarget(op, rewriter, new)
+            for user in users:
+                user.replace_operand(condition, known)
+                rewriter.modified(user)
+            changed = True
+    return changed
 
 
 @PATTERNS.on("cf.cond_br")

@@ -91,7 +91,9 @@ def split_last_input(op: Operation, rewriter: Rewriter) -> bool:
 
 
 def _relinearize(op: Operation, rewriter: Rewriter, indices: list[Value], basis: Basis) -> bool:
-    return rewriter.replace(op, linearize(rewriter, indices, basis, disjoint="disjoint" in op.attrs))
+    return rewriter.replace(
+        op, linearize(rewriter, indices, basis, disjoint="disjoint" in op.attrs)
+    )
 
 
 def _product(rewriter: Rewriter, basis: Basis) -> Size | None:

@@ -121,7 +121,9 @@ def _inline_parallel(op: Operation, rewriter: Rewriter) -> list[Value]:
 def drop_trivial_dimensions(op: Operation, rewriter: Rewriter) -> bool:
     is_forall = op.name == "scf.forall"
     mapping = op.attrs.get("mapping")
-    if is_forall and ((isinstance(mapping, ArrayAttr) and mapping.items) or not _has_known_updates(op)):
+    if is_forall and (
+        (isinstance(mapping, ArrayAttr) and mapping.items) or not _has_known_updates(op)
+    ):
         return False
     ranges = _ranges(op)
     counts = [trip_count(*bounds) for bounds in ranges]
