@@ -99,7 +99,7 @@ def _window_attrs(rank: int) -> dict[str, Constraint]:
         f"64-bit signless int elements attribute of shape [{rank}]",
         lambda x: isinstance(x, DenseAttr) and x.type.element is I64 and x.type.shape == (rank,),
     )
-    return dict.fromkeys(("strides", "dilations"), optional(steps))
+    return dict.fromkeys(("dilations", "strides"), optional(steps))
 
 
 @cache
@@ -114,8 +114,15 @@ def _verify_and_memoize(op: Operation) -> None:
     verify_body(op)
     assert isinstance(op.opdef, NamedDef)
     maps = ArrayAttr(op.opdef.loops(op)[0])
-    if op.attrs.get(MEMOIZED_MAPS) is not maps:
+    if MEMOIZED_MAPS not in op.attrs:
         op.set_attr(MEMOIZED_MAPS, maps)
+    elif op.attrs[MEMOIZED_MAPS] is not maps:
+        raise op.error(f"attribute '{MEMOIZED_MAPS}' differs from the op's indexing maps")
+
+
+def _check_window(op: Operation) -> None:
+    if any(0 in window_steps(op.attrs.get(name)) for name in op.opdef.attrs):
+        raise op.plain_error("unexpected loop dimension for convolution op")
 
 
 def _from_notation(
@@ -135,6 +142,7 @@ def _from_notation(
         arity=arity,
         loops=loops,
         attrs=_window_attrs(1 + ("H" in notation) + ("D" in notation)) if windowed else {},
+        check=_check_window,
         verify_context=_verify_and_memoize,
     )
 
@@ -174,11 +182,6 @@ class _ElementwiseDef(NamedDef):
         return bodies.elementwise(kind.value), ARITY[kind.value]
 
 
-def _fill_loops(op: Operation) -> tuple[Maps, Iterators]:
-    maps, iterators = pointwise_loops(op)
-    return (AffineMap(len(iterators), ()), maps[-1]), iterators
-
-
 def _check_fill(op: Operation) -> None:
     value, init = op.operand_types
     if value.is_tensor or value.is_memref:
@@ -191,7 +194,7 @@ def _check_fill(op: Operation) -> None:
 
 def named_ops() -> Iterator[NamedDef]:
     yield NamedDef(
-        "fill", FILL, body=bodies.first_input, arity=1, loops=_fill_loops, check=_check_fill
+        "fill", FILL, body=bodies.first_input, arity=1, loops=pointwise_loops, check=_check_fill
     )
     yield NamedDef(
         "copy", NAMED, body=bodies.converted, arity=1, loops=pointwise_loops, attrs=_CAST

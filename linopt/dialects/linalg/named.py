@@ -16,7 +16,7 @@ from linopt.dialects.linalg.structured import (
     StructuredDef,
     scalar_type,
 )
-from linopt.dialects.linalg.verify import verify_body, verify_structured
+from linopt.dialects.linalg.verify import indexed_shape, verify_body, verify_structured
 from linopt.ir.affine import AffineExpr, Dim
 from linopt.ir.affine_map import AffineMap
 from linopt.ir.constraints import ANY_TYPES, RANKED_TENSOR, SHAPED, variadic
@@ -119,6 +119,8 @@ def expand_loops(
 
 
 def pointwise_loops(op: Operation) -> tuple[Maps, Iterators]:
-    """Every operand is indexed like the init."""
+    """Every operand is indexed like the init, but for those of rank 0."""
     rank = op.operands[-1].type.rank
-    return (AffineMap.identity(rank),) * len(op.operands), (PARALLEL,) * rank
+    each, scalar = AffineMap.identity(rank), AffineMap(rank, ())
+    maps = [each if indexed_shape(operand.type) else scalar for operand in op.operands]
+    return tuple(maps), (PARALLEL,) * rank

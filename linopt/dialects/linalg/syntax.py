@@ -155,12 +155,13 @@ FILL = Family("_FILL", _build_named, _print_named)
 
 
 def _build_mapped(op: OpSyntax, maps: Attribute | None, parts: list[Any]) -> None:
-    _build_named(op, parts)
     assert isinstance(op.opdef, NamedDef)
-    if maps is None:
-        if op.opdef.default_maps is None:
-            raise op.error("expected 'indexing_maps' attribute")
-        maps = ArrayAttr(op.opdef.default_maps([type for _, type in op.operands]))
+    default = op.opdef.default_maps
+    if maps is None and default is None:
+        raise op.error("expected 'indexing_maps' attribute")
+    _build_named(op, parts)
+    if maps is None and default is not None:
+        maps = ArrayAttr(default([type for _, type in op.operands]))
     elif not isinstance(maps, ArrayAttr):
         raise op.error("invalid kind of attribute specified")
     elif not all(isinstance(item, AffineMap) for item in maps.items):

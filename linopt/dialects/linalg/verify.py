@@ -12,7 +12,7 @@ from linopt.ir.core import Operation
 from linopt.ir.types import DYNAMIC, Shape, Type
 
 
-def _indexed_shape(type: Type) -> Shape:
+def indexed_shape(type: Type) -> Shape:
     """A vector counts as a scalar."""
     return type.shape if type.is_tensor or type.is_memref else ()
 
@@ -61,7 +61,7 @@ def _verify_signature(op: Operation) -> None:
             f"expected the number of indexing_map ({len(maps)}) to be equal to the number of "
             f"input/output operands ({len(types)})"
         )
-    shapes = list(map(_indexed_shape, types))
+    shapes = list(map(indexed_shape, types))
     for position, (map_, shape) in enumerate(zip(maps, shapes)):
         if map_.symbol_count:
             raise op.error(f"unexpected symbols in indexing_map #{position}")
