@@ -227,6 +227,4 @@ class ResourceAttr(TypedAttr, metaclass=Interning):
         self.resource = resource
 
     def render(self, show: Renderer) -> str:
-        if _is_elided(self.type, show):
-            return f"{_ELIDED} : {show(self.type)}"
         return f"dense_resource<{show.resource(self.resource)}> : {show(self.type)}"

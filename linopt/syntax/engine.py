@@ -100,7 +100,7 @@ def run(reader: Reader, actions: Actions) -> Any:
     while True:
         step = rows[state].get(token)
         if step is None:
-            raise reader.unexpected(rows[state], consumed, start)
+            raise reader.unexpected(states, consumed, start)
 
         if step < 0:
             symbol, length, action, plan, inline = rules[~step]

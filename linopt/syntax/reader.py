@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from typing import Any, TypeVar
 
-from linopt.diagnostics import LinoptError, did_you_mean
+from linopt.diagnostics import LinoptError
 from linopt.ir.attributes import DistinctAttr
 from linopt.ir.elements import Resource
 from linopt.ir.interned import Attribute
 from linopt.ir.opdef import OpDef
-from linopt.ir.registry import DIALECTS, builtin_ops, load_dialect, lookup_op
+from linopt.ir.registry import load_dialect, lookup_op
 from linopt.syntax.alias_limits import AliasLimits
 from linopt.syntax.legacy import RENAMED, REPLACED
 from linopt.syntax.source import Source
@@ -19,22 +19,7 @@ from linopt.syntax.source import Source
 Action = Callable[..., Any]
 F = TypeVar("F", bound=Action)
 
-_DEFAULT_DIALECTS = ("builtin", "func")
-_EXPECTATIONS = {
-    " OP_NAME": "operation name in quotes",
-    " NUMBER_ROW": "element literal of primitive type",
-    " plain_attribute": "attribute value",
-    " SCALAR_TYPE": "non-function type",
-    " affine_factor": "affine expression",
-    " location": "location instance",
-    " VALUE": "SSA operand",
-    " SYMBOL": "valid '@'-identifier for symbol name",
-    " BLOCK_ID": "block name",
-    " SIGNED_INT": "integer value",
-    " INT": "integer value",
-    " BARE_ID": "valid keyword",
-    " STRING": "string",
-}
+DEFAULT_DIALECTS = ("builtin", "func")
 _LONGEST_NUMBER = 4000
 
 
@@ -87,27 +72,21 @@ class Reader:
         """The tag of the op's syntax family, and the value of its name token."""
         opdef = _find_custom_op(name)
         if opdef is None or opdef.syntax is None:
-            raise self.source.error(_unknown_op_message(name, self.source.name), offset)
+            from linopt.syntax.syntax_errors import unknown_op_message
+
+            raise self.source.error(unknown_op_message(name, self.source.name), offset)
         return opdef.syntax.tag, (opdef, offset)
 
-    def unexpected(self, accepted: Collection[str], consumed: int, offset: int) -> LinoptError:
-        """A syntax error. Like mlir-opt's, it points just past the last good token."""
-        character = self.source.text[offset : offset + 1]
-        if character and not (character.isascii() and character.isprintable()):
-            return self.source.error(f"unexpected character U+{ord(character):04X}", offset)
-        if character == '"' and " STRING" in accepted:
-            return self.source.error("expected '\"' in string literal", offset)
-        if character == "%" and " RESULT" in accepted:
-            return self.source.error("expected '=' after SSA name", offset)
-        marks = sorted(f"'{symbol}'" for symbol in accepted if symbol[0] != " ")
-        kinds = (words for symbol, words in _EXPECTATIONS.items() if symbol in accepted)
-        return self.source.error(f"expected {next(kinds, ' or '.join(marks))}", consumed or offset)
+    def unexpected(self, states: list[int], consumed: int, offset: int) -> LinoptError:
+        from linopt.syntax.syntax_errors import unexpected_token
+
+        return unexpected_token(self.source, states, consumed, offset)
 
 
 def _find_custom_op(name: str) -> OpDef | None:
     if "." not in name:
-        dialects = filter(None, map(load_dialect, _DEFAULT_DIALECTS))
-        for prefix, dialect in zip(_DEFAULT_DIALECTS, dialects):
+        dialects = filter(None, map(load_dialect, DEFAULT_DIALECTS))
+        for prefix, dialect in zip(DEFAULT_DIALECTS, dialects):
             if opdef := dialect.ops.get(f"{prefix}.{name}"):
                 return opdef
         return None
@@ -124,21 +103,6 @@ def find_op(name: str) -> OpDef:
 
         return older_op(name)
     return lookup_op(name)
-
-
-def _unknown_op_message(name: str, file: str) -> str:
-    prefix, dot, _ = name.partition(".")
-    names = [opdef.name for opdef in builtin_ops()]
-    if not dot:
-        short = [full.partition(".")[2] for full in names if full.startswith(_DEFAULT_DIALECTS)]
-        return f"custom op '{name}' is unknown{did_you_mean(name, short + names)}"
-    if prefix in DIALECTS:
-        return f"custom op '{name}' is unknown{did_you_mean(name, names)}"
-    misspelt = did_you_mean(name, [full for full in names if full.endswith(name[len(prefix) :])])
-    return (
-        f"custom op '{name}' is unknown: linopt reads the '{prefix}' dialect only in generic "
-        f"form; convert the file with: mlir-opt --mlir-print-op-generic {file}{misspelt}"
-    )
 
 
 def parse_integer(text: str) -> int:

@@ -27,4 +27,6 @@ REPLACED = {
 CHANGED = {*REPLACED, "linalg.conv_2d_ngchw_fgchw", "linalg.map"}
 """Ops that `upgrade` may have to change, in either form."""
 
-CHANGED_IN_GENERIC_FORM = {*CHANGED, "memref.expand_shape", "tensor.expand_shape"}
+WINOGRAD_OPS = [f"linalg.winograd_{part}_transform" for part in ("filter", "input", "output")]
+
+CHANGED_IN_GENERIC_FORM = {*CHANGED, *WINOGRAD_OPS, "memref.expand_shape", "tensor.expand_shape"}

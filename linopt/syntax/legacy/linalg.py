@@ -7,14 +7,14 @@ from functools import partial
 from typing import TYPE_CHECKING, cast
 
 from linopt.ir.affine_map import AffineMap
-from linopt.ir.attributes import ArrayAttr, EnumAttr
+from linopt.ir.attributes import ArrayAttr, EnumAttr, IntegerAttr
 from linopt.ir.builder import Builder
 from linopt.ir.core import Block, Operation, Value
 from linopt.ir.interned import Attribute
 from linopt.ir.registry import load_dialect, lookup_op
-from linopt.ir.types import DYNAMIC, Type
+from linopt.ir.types import DYNAMIC, I32, Type
 from linopt.syntax.family import OpSyntax
-from linopt.syntax.legacy import REPLACED
+from linopt.syntax.legacy import REPLACED, WINOGRAD_OPS
 
 if TYPE_CHECKING:
     from linopt.dialects.linalg.bodies import BodyTemplate
@@ -28,6 +28,8 @@ _MATMUL_LOOPS = {
     "linalg.batch_matmul_transpose_a": ((0, 3, 1), (0, 3, 2), (0, 1, 2)),
     "linalg.batch_matmul_transpose_b": ((0, 1, 3), (0, 2, 3), (0, 1, 2)),
 }
+_WINOGRAD_SIZES = [(2, 3), (4, 3), (2, 5)]
+"""The `m` and `r` that each value of `fmr` stands for."""
 
 
 def enum(name: str, keyword: str) -> EnumAttr:
@@ -138,7 +140,14 @@ def _grouped_convolution(op: OpSyntax) -> None:
         _become(op, "linalg.conv_2d_ngchw_gfchw")
 
 
+def _winograd(op: OpSyntax) -> None:
+    for variant, sizes in enumerate(_WINOGRAD_SIZES):
+        if [op.attrs.get("m"), op.attrs.get("r")] == list(map(IntegerAttr, sizes)):
+            _become(op, op.opdef.name, m=None, r=None, fmr=IntegerAttr(variant, I32))
+
+
 CONVERSIONS: dict[str, Callable[[OpSyntax], None]] = {
+    **dict.fromkeys(WINOGRAD_OPS, _winograd),
     **dict.fromkeys(_MATMUL_LOOPS, _matmul),
     "linalg.conv_2d_ngchw_fgchw": _grouped_convolution,
     "linalg.elemwise_binary": partial(_elemwise, enum_name="binary_fn", default="add", arity=2),

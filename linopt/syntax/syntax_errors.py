@@ -1,0 +1,73 @@
+"""Words the errors for text that the grammar rejects. Loaded only when there is one."""
+
+from __future__ import annotations
+
+from linopt.diagnostics import LinoptError, did_you_mean
+from linopt.ir.registry import DIALECTS, builtin_ops
+from linopt.syntax.reader import DEFAULT_DIALECTS
+from linopt.syntax.source import Source
+from linopt.syntax.tables import load_tables
+
+_EXPECTATIONS = {
+    " OP_NAME": "operation name in quotes",
+    " NUMBER_ROW": "element literal of primitive type",
+    " plain_attribute": "attribute value",
+    " SCALAR_TYPE": "non-function type",
+    " affine_factor": "affine expression",
+    " location": "location instance",
+    " VALUE": "SSA operand",
+    " SYMBOL": "valid '@'-identifier for symbol name",
+    " BLOCK_ID": "block name",
+    " SIGNED_INT": "integer value",
+    " INT": "integer value",
+    " BARE_ID": "valid keyword",
+    " STRING": "string",
+}
+
+
+def unexpected_token(source: Source, states: list[int], consumed: int, offset: int) -> LinoptError:
+    """Like mlir-opt's, the error points just past the last good token."""
+    accepted = _accepted_symbols(states)
+    character = source.text[offset : offset + 1]
+    if character and not (character.isascii() and character.isprintable()):
+        return source.error(f"unexpected character U+{ord(character):04X}", offset)
+    if character == '"' and " STRING" in accepted:
+        return source.error("expected '\"' in string literal", offset)
+    if character == "%" and " RESULT" in accepted:
+        return source.error("expected '=' after SSA name", offset)
+    if not character and "}" in accepted:
+        return source.error("expected '}' before the end of the input", consumed)
+    marks = sorted(f"'{symbol}'" for symbol in accepted if symbol[0] != " ")
+    kinds = (words for symbol, words in _EXPECTATIONS.items() if symbol in accepted)
+    return source.error(f"expected {next(kinds, ' or '.join(marks))}", consumed or offset)
+
+
+def _accepted_symbols(states: list[int]) -> set[str]:
+    """What can come next. An LALR state alone also lists what follows its phrase elsewhere."""
+    tables = load_tables()
+    rows, rules = tables["states"], tables["rules"]
+    accepted: set[str] = set()
+    for token in rows[states[-1]]:
+        stack = states.copy()
+        while (step := rows[stack[-1]].get(token)) is not None and step < 0:
+            symbol, length, *_ = rules[~step]
+            del stack[len(stack) - length :]
+            stack.append(rows[stack[-1]][symbol])
+        if step is not None:
+            accepted.update(symbol for symbol, step in rows[stack[-1]].items() if step >= 0)
+    return accepted
+
+
+def unknown_op_message(name: str, file: str) -> str:
+    prefix, dot, _ = name.partition(".")
+    names = [opdef.name for opdef in builtin_ops()]
+    if not dot:
+        short = [full.partition(".")[2] for full in names if full.startswith(DEFAULT_DIALECTS)]
+        return f"custom op '{name}' is unknown{did_you_mean(name, short + names)}"
+    if prefix in DIALECTS:
+        return f"custom op '{name}' is unknown{did_you_mean(name, names)}"
+    misspelt = did_you_mean(name, [full for full in names if full.endswith(name[len(prefix) :])])
+    return (
+        f"custom op '{name}' is unknown: linopt reads the '{prefix}' dialect only in generic "
+        f"form; convert the file with: mlir-opt --mlir-print-op-generic {file}{misspelt}"
+    )
