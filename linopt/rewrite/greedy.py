@@ -12,7 +12,7 @@ from linopt.ir.opdef import OpDef
 from linopt.ir.registry import Folder, lookup_folder
 from linopt.rewrite.constants import ConstantPool
 from linopt.rewrite.patterns import Pattern, PatternSource
-from linopt.rewrite.regions import simplify_region
+from linopt.rewrite.regions import simplify_region, without_unreachable
 from linopt.rewrite.rewriter import Rewriter
 
 Statistics = Counter[str]
@@ -60,6 +60,7 @@ class _Driver:
 
     def seed(self, ops: list[Operation], pool_constants: bool) -> None:
         worklist = self.rewriter.worklist
+        ops = without_unreachable(ops, self.rewriter)
         worklist.clear()
         pool = ConstantPool(self.rewriter)
         for op in ops:
@@ -74,7 +75,7 @@ class _Driver:
         worklist = rewriter.worklist
         changed = False
         rewrites = 0
-        while worklist and rewrites != self._max_rewrites:
+        while (worklist or rewriter.resume_deferred()) and rewrites != self._max_rewrites:
             op = worklist.popitem()[0]
             if op.block is None:
                 continue

@@ -18,6 +18,21 @@ class Rewriter(Builder):
         super().__init__()
         self.root = root
         self.worklist: dict[Operation, None] = {}
+        self._deferred: dict[Operation, None] = {}
+        self._due: Operation | None = None
+
+    def defer(self, op: Operation) -> bool:
+        """Ask to see `op` again once all other work is done. False if that time has come."""
+        if op is not self._due:
+            self._deferred[op] = None
+        return op is not self._due
+
+    def resume_deferred(self) -> bool:
+        """Queue the latest deferred op, if there is one."""
+        self._due = self._deferred.popitem()[0] if self._deferred else None
+        if self._due is not None:
+            self.worklist[self._due] = None
+        return self._due is not None
 
     def modified(self, op: Operation) -> None:
         """Queue `op` and the ops around it."""

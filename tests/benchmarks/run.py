@@ -63,7 +63,7 @@ API = """
 import sys, time, linopt
 times = [time.perf_counter()]
 module = linopt.parse_file(sys.argv[1]); times.append(time.perf_counter())
-module.run_pipeline("linalg-fuse-elementwise-ops"); times.append(time.perf_counter())
+module.run("linalg-fuse-elementwise-ops"); times.append(time.perf_counter())
 str(module); times.append(time.perf_counter())
 print(" | ".join(f"{1000 * (b - a):.0f} ms" for a, b in zip(times, times[1:])))
 """

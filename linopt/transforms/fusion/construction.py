@@ -41,8 +41,8 @@ def fuse_pair(
         maps = tuple(map(pair.moved, maps))
     fed = {pair.position: pair.result} if as_upstream else _fed_operands(pair, maps)
     as_inputs, as_inits = _sort_inits(pair, keep, as_upstream)
-    survives = _survives(pair, fed, keep) or bool(
-        as_upstream and effects_in(producer.body) & Effect.ABORT
+    survives = _survives(pair, fed, keep) or (
+        as_upstream and effects_in(producer.body) & ~Effect.READ == Effect.ABORT
     )
 
     def merged(of_consumer: Sequence[T], of_producer: Sequence[T]) -> list[T]:

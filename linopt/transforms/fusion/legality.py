@@ -5,9 +5,11 @@ from __future__ import annotations
 from linopt.dialects.linalg.structured import Structured
 from linopt.ir.affine import Dim
 from linopt.ir.affine_map import AffineMap
+from linopt.ir.attributes import SymbolRef
 from linopt.ir.core import Operation
 from linopt.ir.effects import effects_in, effects_of
 from linopt.ir.opdef import Effect
+from linopt.ir.symbols import lookup_symbol
 from linopt.ir.types import DYNAMIC
 
 _WRITES = Effect.WRITE | Effect.FREE
@@ -71,10 +73,11 @@ def plain_dims(maps: set[AffineMap]) -> set[int]:
     return {position for map_ in maps for position in map_.dim_positions}
 
 
-def obstacle(consumer: Operation, position: int, *, copy_asserts: bool = False) -> str | None:
+def obstacle(consumer: Operation, position: int, *, as_upstream: bool = False) -> str | None:
     """Why the op that makes `consumer`'s operand cannot be fused into it, or None if it can.
 
-    With `copy_asserts`, a producer that asserts is left in place and fused as a copy.
+    With `as_upstream`, a producer that asserts is left in place and fused as a copy, and calls to
+    external scalar functions may interleave.
     """
     producer = consumer.operands[position].op
     if producer is None:
@@ -82,10 +85,10 @@ def obstacle(consumer: Operation, position: int, *, copy_asserts: bool = False) 
     for role, op in (("producer", producer), ("consumer", consumer)):
         if op.name != "linalg.generic":
             return f"the {role} is a {op.name}, not a linalg.generic"
-    return pair_obstacle(Pair(consumer, position), copy_asserts=copy_asserts)
+    return pair_obstacle(Pair(consumer, position), as_upstream=as_upstream)
 
 
-def pair_obstacle(pair: Pair, *, copy_asserts: bool = False) -> str | None:
+def pair_obstacle(pair: Pair, *, as_upstream: bool = False) -> str | None:
     consumer, producer = pair.consumer, pair.producer
     if pair.position >= consumer.input_count:
         return "the value is the consumer's init, not an input"
@@ -99,16 +102,18 @@ def pair_obstacle(pair: Pair, *, copy_asserts: bool = False) -> str | None:
     for at in range(producer.input_count, len(producer.maps)):
         if producer.reads(at) and not producer.maps[at].is_permutation:
             return "the producer carries a value from one iteration to the next"
-    if producer.body.notable and (reason := _effect_obstacle(pair, copy_asserts)):
+    if producer.body.notable and (reason := _effect_obstacle(pair, as_upstream)):
         return reason
     return _bounds_obstacle(pair)
 
 
-def _effect_obstacle(pair: Pair, copy_asserts: bool) -> str | None:
+def _effect_obstacle(pair: Pair, as_upstream: bool) -> str | None:
     effects = effects_in(pair.producer.body)
-    if copy_asserts:
+    if as_upstream:
         effects &= ~Effect.ABORT
     if not effects:
+        return None
+    if as_upstream and _only_interleaves_external_calls(pair):
         return None
     if effects & ~(Effect.READ | Effect.ABORT):
         return "the producer's body writes memory, or has effects that linopt cannot see"
@@ -117,6 +122,30 @@ def _effect_obstacle(pair: Pair, copy_asserts: bool) -> str | None:
     if not reaches_without_writes(pair.producer.op, pair.consumer.op):
         return "the producer's body loads or asserts, and memory may be written before it would run"
     return None
+
+
+def _only_interleaves_external_calls(pair: Pair) -> bool:
+    """Whether each call still runs once, and moves past nothing but the consumer's own calls."""
+    producer, consumer = pair.producer, pair.consumer
+    return (
+        pair.to_producer.is_permutation
+        and consumer.is_parallel
+        and consumer.on_tensors
+        and [result.uses for result in producer.op.results] == [{consumer.op: 1}]
+        and all(
+            _is_external_scalar_call(op) or not effects_of(op)
+            for op in (*producer.body.notable, *consumer.body.notable)
+        )
+        and (previous := consumer.op.prev) is not None
+        and (previous is producer.op or reaches_without_writes(producer.op, previous))
+    )
+
+
+def _is_external_scalar_call(op: Operation) -> bool:
+    if op.name != "func.call" or not op.results or not all(x.width for x in op.operand_types):
+        return False
+    callee = lookup_symbol(op, op.attr("callee", SymbolRef).name)
+    return callee is not None and not callee.regions[0].blocks
 
 
 def reaches_without_writes(first: Operation, last: Operation) -> bool:

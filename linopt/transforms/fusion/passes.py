@@ -17,6 +17,13 @@ from linopt.transforms.fusion.policy import ALWAYS, PROFITABLE, UPSTREAM, Policy
 from linopt.transforms.fusion.reshape_order import expand_before_collapsing
 
 _GENERIC = "linalg.generic"
+_WIDE = 64
+
+
+def _is_lopsided(producer: Operation, consumer: Operation) -> bool:
+    """Each fusion rebuilds the operand list. Letting a narrow consumer grow before it takes in a
+    wide producer makes a long chain cost n log n, not n squared."""
+    return len(producer.operands) > max(_WIDE, 2 * len(consumer.operands))
 
 
 def producer_fusion(policy: Policy) -> Pattern:
@@ -25,8 +32,10 @@ def producer_fusion(policy: Policy) -> Pattern:
             producer = operand.op
             if producer is None or producer.name != _GENERIC or policy.objection(op, position):
                 continue
+            if _is_lopsided(producer, op) and rewriter.defer(op):
+                continue
             pair = Pair(op, position)
-            if pair_obstacle(pair, copy_asserts=policy.as_upstream) is None:
+            if pair_obstacle(pair, as_upstream=policy.as_upstream) is None:
                 fuse_pair(rewriter, pair, as_upstream=policy.as_upstream)
                 return True
         return False

@@ -39,7 +39,7 @@ class Policy:
 
     def reason(self, consumer: Operation, position: int) -> str | None:
         """Why the op that makes this operand is not fused into `consumer`, or None if it is."""
-        return obstacle(consumer, position, copy_asserts=self.as_upstream) or self.objection(
+        return obstacle(consumer, position, as_upstream=self.as_upstream) or self.objection(
             consumer, position
         )
 
