@@ -213,10 +213,10 @@ def _as_modulo(lhs: AffineExpr, term: AffineExpr, factor: int) -> AffineExpr | N
     """e - (e floordiv q) * q is e mod q, where `term * factor` is what is added to `lhs`."""
     divisor: AffineExpr = Constant(-factor)
     if factor == -1 and isinstance(term, Binary) and term.kind == MUL:
-        term, divisor = term.lhs, term.rhs
+        divisor, term = term.rhs, term.lhs
     elif factor >= 0:
         return None
-    if not (isinstance(term, Binary) and term.kind == FLOORDIV and term.rhs is divisor):
+    if not isinstance(term, Binary) or term.kind != FLOORDIV or term.rhs is not divisor:
         return None
     return lhs % divisor if term.lhs is lhs else None
 

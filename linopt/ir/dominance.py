@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import reduce
+
 from linopt.ir.core import Block, Operation, Region, Value
 
 
@@ -38,14 +40,18 @@ def immediate_dominators(region: Region) -> dict[Block, Block]:
                 second = parents[second]
         return first
 
+    # Latest predecessor first, so that many edges into one block climb the tree only once.
+    sources: dict[Block, list[Block]] = {block: [] for block in order}
+    for block in reversed(order):
+        for target in successors(block):
+            sources[target].append(block)
     changed = True
     while changed:
         changed = False
-        for block in order:
-            for target in successors(block):
-                old = parents.get(target)
-                parents[target] = block if old is None else meet(old, block)
-                changed |= parents[target] is not old
+        for block in order[1:]:
+            parent = reduce(meet, [source for source in sources[block] if source in parents])
+            changed |= parents.get(block) is not parent
+            parents[block] = parent
     return parents
 
 

@@ -14,13 +14,17 @@ Entrances = list[tuple[Operation, int]]
 
 
 def simplify_blocks(region: Region, rewriter: Rewriter, *, merge: bool) -> bool:
-    changed = _erase_blocks(region, set(region.blocks) - set(reachable_blocks(region)), rewriter)
+    changed = erase_unreachable_blocks(region, rewriter)
     changed |= _erase_dead_values(region, rewriter)
     if merge:
         while _merge_equal_blocks(region, rewriter):
             changed = True
         changed |= _drop_uniform_arguments(region, rewriter)
     return changed
+
+
+def erase_unreachable_blocks(region: Region, rewriter: Rewriter) -> bool:
+    return _erase_blocks(region, set(region.blocks) - set(reachable_blocks(region)), rewriter)
 
 
 def _erase_blocks(region: Region, doomed: Collection[Block], rewriter: Rewriter) -> bool:

@@ -1,10 +1,22 @@
-"""The clean-up that follows each sweep of the greedy driver."""
+"""The clean-up around each sweep of the greedy driver."""
 
 from __future__ import annotations
 
-from linopt.ir.core import Region
+from linopt.ir.core import Operation, Region
 from linopt.ir.effects import is_dead
 from linopt.rewrite.rewriter import Rewriter
+
+
+def without_unreachable(ops: list[Operation], rewriter: Rewriter) -> list[Operation]:
+    """Erase the blocks that the branches among `ops` never reach, and return the other ops."""
+    regions = {op.block.region: None for op in ops if op.successors and op.block}
+    if not regions:
+        return ops
+    from linopt.rewrite.blocks import erase_unreachable_blocks
+
+    for region in filter(None, regions):
+        erase_unreachable_blocks(region, rewriter)
+    return [op for op in ops if op.block is not None]
 
 
 def simplify_region(region: Region, rewriter: Rewriter, *, merge_blocks: bool) -> bool:

@@ -7,6 +7,7 @@ from typing import Any
 
 from linopt.dialects.affine import verifiers
 from linopt.ir.affine_map import IntegerSet
+from linopt.ir.attributes import FALSE
 from linopt.ir.constraints import (
     ANY_TYPE,
     ANY_TYPES,
@@ -22,7 +23,9 @@ from linopt.ir.constraints import (
     UNIT_ATTR,
     Constraint,
     array_of,
+    either,
     instance_of,
+    optional,
 )
 from linopt.ir.elements import DenseAttr
 from linopt.ir.opdef import Effect, OpDef, Trait
@@ -108,7 +111,10 @@ DIALECT = Dialect(
             LINEARIZE,
             operands={"multi_index": INDICES, "dynamic_basis": INDICES},
             results={"linear_index": INDEX_TYPE},
-            attrs={"static_basis": I64_ARRAY, "disjoint": UNIT_ATTR},
+            attrs={
+                "static_basis": I64_ARRAY,
+                "disjoint": optional(either(UNIT_ATTR, BOOL_ATTR), FALSE),
+            },
             verify=verifiers.verify_basis,
         ),
         OpDef(

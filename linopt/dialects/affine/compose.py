@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from itertools import accumulate
 from operator import mul
 
@@ -12,10 +13,12 @@ from linopt.ir.affine_map import AffineMap
 from linopt.ir.affine_simplify import simplify_map, summands
 from linopt.ir.attributes import IntegerAttr
 from linopt.ir.core import Operation, Value
-from linopt.ir.interned import MAX_NESTING
 
 Applied = tuple[AffineMap, list[Value]]
 """A map and its operands, dims first."""
+
+_LARGEST_EXPR = 400
+"""Composition stops at this many nodes, as a chain of `mod` doubles in size with each link."""
 
 
 class Inputs:
@@ -116,13 +119,18 @@ def compose(map: AffineMap, operands: Sequence[Value]) -> Applied:
         if not any(position in (expr.symbols if is_symbol else expr.dims) for expr in results):
             continue
         inner, values = canonicalize_operands(producer.attr("map", AffineMap), producer.operands)
-        if inner.results[0].depth + max(expr.depth for expr in results) >= MAX_NESTING:
+        if _size(inner.results[0]) + max([_size(expr) for expr in results]) > _LARGEST_EXPR:
             continue
         kept: list[AffineExpr] = [(Symbol if is_symbol else Dim)(i) for i in range(position)]
         kept += inputs.include(inner, values)
         results = [x.replace((), kept) if is_symbol else x.replace(kept) for x in results]
     composed, values = canonicalize_operands(*inputs.applied(results))
     return simplify_map(composed), values
+
+
+@cache
+def _size(expr: AffineExpr) -> int:
+    return 1 + _size(expr.lhs) + _size(expr.rhs) if isinstance(expr, Binary) else 1
 
 
 def _rejoined(results: list[AffineExpr], inputs: Inputs, split: Operation) -> list[AffineExpr]:

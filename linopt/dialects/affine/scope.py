@@ -60,7 +60,7 @@ def _qualifies(value: Value, needs: Callable[[Value], Needs]) -> bool:
 
 def _is_top_level(value: Value) -> bool:
     block = value.block if value.op is None else value.op.block
-    parent = block and block.parent
+    parent = None if block is None else block.parent
     return parent is not None and parent.has(Trait.AFFINE_SCOPE)
 
 
@@ -74,7 +74,8 @@ def _symbol_needs(value: Value, user: Operation | None) -> Needs:
         return None
     if op.name in _DIM_OPS:
         return _size_needs(op)
-    return op.operands if is_pure(op) and not op.has(Trait.MAY_TRAP | Trait.LOOP) else None
+    may_trap = op.has(Trait.MAY_TRAP) and not all(x.constant for x in op.operands[1:])
+    return op.operands if is_pure(op) and not may_trap and not op.has(Trait.LOOP) else None
 
 
 def _is_outside_scope(value: Value, user: Operation) -> bool:

@@ -38,6 +38,12 @@ def verify_for(op: Operation) -> None:
         raise op.error("failed to verify that all of {lowerBound, upperBound, step} have same type")
     verify_carried(op, "initArgs")
     verify_block(op, 0, op.operand_types[2:])
+    for position, (type, yielded) in enumerate(zip(op.result_types, op.body.terminator.operands)):
+        if type is not yielded.type:
+            raise op.error(
+                f"{position}-th region iter_arg and {position}-th yielded value have different "
+                f"type: '{type}' != '{yielded.type}'"
+            )
 
 
 def verify_execute(op: Operation) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from linopt.ir.affine_map import AffineMap
-from linopt.ir.attributes import UNIT
+from linopt.ir.attributes import FALSE, UNIT
 from linopt.ir.core import Operation, Value
 from linopt.ir.interned import Attribute
 from linopt.ir.types import INDEX, Type
@@ -83,8 +83,12 @@ def _build_linearize(
     op.add_attrs(attrs, disjoint=UNIT if disjoint else None)
 
 
+def is_disjoint(linearize: Operation) -> bool:
+    return linearize.attrs["disjoint"] is not FALSE
+
+
 def _print_linearize(printer: Printer, op: Operation) -> str:
-    head = " disjoint" if "disjoint" in op.attrs else ""
+    head = " disjoint" if is_disjoint(op) else ""
     return f"{head} [{printer.values(op.group('multi_index'))}] by {_basis_and_types(printer, op)}"
 
 

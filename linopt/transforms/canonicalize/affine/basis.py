@@ -20,13 +20,14 @@ from linopt.ir.core import Operation, Value
 from linopt.ir.dominance import dominates
 from linopt.rewrite.patterns import Patterns
 from linopt.rewrite.rewriter import Rewriter
+from linopt.syntax.families.affine import is_disjoint
 
 PATTERNS = Patterns()
 
 
 def _disjoint_source(op: Operation) -> Operation | None:
     source = op.operands[0].defined_by(LINEARIZE)
-    return source if source and "disjoint" in source.attrs else None
+    return source if source and is_disjoint(source) else None
 
 
 def _split_heads(
@@ -91,9 +92,7 @@ def split_last_input(op: Operation, rewriter: Rewriter) -> bool:
 
 
 def _relinearize(op: Operation, rewriter: Rewriter, indices: list[Value], basis: Basis) -> bool:
-    return rewriter.replace(
-        op, linearize(rewriter, indices, basis, disjoint="disjoint" in op.attrs)
-    )
+    return rewriter.replace(op, linearize(rewriter, indices, basis, disjoint=is_disjoint(op)))
 
 
 def _product(rewriter: Rewriter, basis: Basis) -> Size | None:
@@ -114,7 +113,7 @@ def _matching_run(op: Operation, start: int) -> int:
         return 0
     first = indices[0].index
     results, sizes = source.results[first:], basis_of(source)[first:]
-    unbounded = start == 0 or ("disjoint" in op.attrs and sizes[0] is None)
+    unbounded = start == 0 or (is_disjoint(op) and sizes[0] is None)
     if basis[0] != sizes[0] and not (first == 0 and unbounded):
         return 0
     if basis[0] is None and first:
@@ -170,7 +169,7 @@ def drop_unit_inputs(op: Operation, rewriter: Rewriter) -> bool:
     kept = [
         (index, size)
         for index, size in zip(indices_of(op), basis_of(op))
-        if not _is_unit(size) or not ("disjoint" in op.attrs or constant_int(index) == 0)
+        if not _is_unit(size) or not (is_disjoint(op) or constant_int(index) == 0)
     ]
     if len(kept) == len(indices_of(op)):
         return False

@@ -178,7 +178,7 @@ def align_forwarded_arguments(op: Operation, rewriter: Rewriter) -> bool:
 
 @PATTERNS.on("scf.while")
 def move_if_into_body(op: Operation, rewriter: Rewriter) -> bool:
-    """An `scf.if` on the loop's condition, just before the test, runs exactly when the body does."""
+    """An `scf.if` on the loop's condition, just before the test, runs when the body does."""
     end, after = op.body.terminator, _after(op)
     guard = end.prev
     if guard is None or guard.name != "scf.if" or guard.operands[0] is not end.operands[0]:
