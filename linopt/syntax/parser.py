@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from linopt.ir.core import Block, Operation
 from linopt.ir.elements import Resource
-from linopt.ir.locations import FileLoc, Location
+from linopt.ir.locations import Location
 from linopt.ir.registry import lookup_op
 from linopt.syntax import (
     affine_exprs,
@@ -39,7 +39,7 @@ def parse_source(source: Source) -> tuple[Operation, Metadata]:
     for name, offset in reader.forward_locations.items():
         if not isinstance(reader.aliases.get(name), Location):
             raise source.error("operation location alias was never defined", offset)
-    module = Operation(lookup_op("builtin.module"), [], (), loc=FileLoc(source.name, 0, 0))
+    module = Operation(lookup_op("builtin.module"), [], (), loc=source.origin)
     body = module.add_region([Block()]).blocks[0]
     Assembler(source).assemble([item for item in items if item is not None], body)
     if body.first is not None and body.first is body.last and body.first.name == module.name:

@@ -44,6 +44,9 @@ class Source:
     ) -> None:
         self.name = name
         self.first_line = first_line
+        column = start - data.rfind(b"\n", 0, start)
+        self.origin = FileLoc(name, first_line, column) if start else FileLoc(name, 0, 0)
+        """The location of an implicit module."""
         self.blobs: list[Blob] = []
         lean = self._lift_blobs(data, start, len(data) if stop is None else stop)
         self.unmasked = io.TextIOWrapper(io.BytesIO(lean), "utf-8-sig", "surrogateescape").read()
