@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from linopt.ir.attributes import IntegerAttr
 from linopt.ir.builder import Builder
-from linopt.ir.core import Value
-from linopt.ir.types import DYNAMIC, INDEX
+from linopt.ir.core import Operation, Value
+from linopt.ir.types import DYNAMIC, INDEX, Type
 
 Size = int | Value
 
@@ -25,9 +25,19 @@ def as_size(value: Size) -> Size:
     return value if number is None or number == DYNAMIC else number
 
 
+def as_extent(value: Size) -> Size:
+    """The number, if `value` is a constant that is valid as a static size or offset."""
+    number = constant_int(value)
+    return value if number is None or number < 0 else number
+
+
 def same_sizes(first: Iterable[Size], second: Iterable[Size]) -> bool:
     """Whether both lists hold the same constants and values."""
     return list(map(as_size, first)) == list(map(as_size, second))
+
+
+def all_equal(sizes: Iterable[Size], number: int) -> bool:
+    return all(constant_int(size) == number for size in sizes)
 
 
 def index_value(builder: Builder, size: Size) -> Value:
@@ -47,6 +57,23 @@ def split(sizes: Iterable[Size]) -> tuple[tuple[int, ...], list[Value]]:
     sizes = list(sizes)
     static = tuple([size if isinstance(size, int) else DYNAMIC for size in sizes])
     return static, [size for size in sizes if isinstance(size, Value)]
+
+
+def with_constant_sizes(type: Type, dynamic_values: Iterable[Value]) -> tuple[Type, list[Value]]:
+    """`type` with the sizes that are valid constants made static, and the remaining values."""
+    shape, remaining = split(map(as_extent, mixed(type.shape, dynamic_values)))
+    return type.with_shape(shape), remaining
+
+
+def dynamic_size(type: Type, dynamic_values: Sequence[Value], dim: int) -> Value:
+    """The value that gives the dynamic dimension `dim` of `type` its size."""
+    return dynamic_values[type.shape[:dim].count(DYNAMIC)]
+
+
+def queried_dim(op: Operation) -> int | None:
+    """The dimension that a `dim` op reads, if it is a constant within the source's rank."""
+    dim = constant_int(op.operands[1])
+    return dim if dim is not None and 0 <= dim < op.operands[0].type.rank else None
 
 
 def dim_size(builder: Builder, shaped_value: Value, dim: int) -> Size:

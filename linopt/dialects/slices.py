@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from linopt.dialects.sizes import Size, mixed, split
+from linopt.dialects.sizes import Size, all_equal, constant_int, mixed, split
 from linopt.ir.attributes import DenseArray
 from linopt.ir.builder import Builder
 from linopt.ir.constraints import I64_ARRAY, INDICES
@@ -24,6 +24,13 @@ def slice_parts(op: Operation) -> SliceParts:
     values = iter(op.operands[op.opdef.operand_range(op, "offsets").start :])
     offsets, sizes, strides = (mixed(op.ints(name), values) for name in SLICE_ATTRS)
     return offsets, sizes, strides
+
+
+def covers_whole(op: Operation, shape: Sequence[int]) -> bool:
+    """Whether the slice is known to be all of a value with this shape."""
+    offsets, sizes, strides = slice_parts(op)
+    known = list(map(constant_int, sizes))
+    return known == list(shape) and all_equal(offsets, 0) and all_equal(strides, 1)
 
 
 def create_slice_op(

@@ -10,9 +10,10 @@ from linopt.dialects.memref.layout import (
     subview_type,
     without_dims,
 )
-from linopt.dialects.reassociation import Groups, reassociation_attr
+from linopt.dialects.reassociation import Groups
 from linopt.dialects.sizes import Size, split
 from linopt.dialects.slices import create_slice_op, dropped_unit_dims
+from linopt.dialects.tensor import build as tensor_build
 from linopt.dialects.tensor.build import expand_shape as expand_shape
 from linopt.ir.builder import Builder
 from linopt.ir.core import Operation, Value
@@ -33,8 +34,7 @@ def collapse_shape(
     type = type or collapsed_type(value.type, groups)
     if type is None:
         raise ValueError(f"'{value.type}' is not contiguous in the groups {groups}")
-    attrs = {"reassociation": reassociation_attr(groups)}
-    return builder.value("memref.collapse_shape", [value], type, attrs)
+    return tensor_build.collapse_shape(builder, value, groups, type)
 
 
 def rank_reduced_type(

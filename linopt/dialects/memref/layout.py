@@ -162,10 +162,9 @@ def collapsed_type(source: Type, groups: Reassociation, *, strict: bool = False)
         strides.append(stride)
         for dim in reversed(group[1:]):
             stride = _times(stride, source.shape[dim])
-            if DYNAMIC in (stride, source_strides[dim - 1]):
-                if strict:
-                    return None
-            elif stride != source_strides[dim - 1] and source.shape[dim - 1] != 1:
+            known = DYNAMIC not in (stride, source_strides[dim - 1])
+            contiguous = stride == source_strides[dim - 1] if known else not strict
+            if not contiguous and source.shape[dim - 1] != 1:
                 return None
     return view_type(source, shape, strides, offset)
 

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from linopt.dialects.slices import SLICE_ATTRIBUTES, SLICE_OPERANDS
 from linopt.dialects.tensor import verify
-from linopt.ir.attributes import ArrayAttr
-from linopt.ir.builder import Builder
 from linopt.ir.constraints import (
     ANY_TYPE,
     ANY_TYPES,
@@ -21,11 +19,9 @@ from linopt.ir.constraints import (
     Constraint,
     variadic,
 )
-from linopt.ir.core import Value
-from linopt.ir.interned import Attribute
 from linopt.ir.opdef import Effect, OpDef, Trait
 from linopt.ir.registry import Dialect
-from linopt.ir.types import FloatType, IntegerType, TensorType, Type
+from linopt.ir.types import FloatType, IntegerType, TensorType
 from linopt.syntax.families import shaped
 from linopt.syntax.families import tensor as families
 from linopt.syntax.families.common import CAST
@@ -51,10 +47,6 @@ _SHAPE = Constraint(
 )
 _RANKED_RESULT = {"result": RANKED_TENSOR}
 _INSERTION = {"source": RANKED_TENSOR, "dest": RANKED_TENSOR, **SLICE_OPERANDS}
-
-
-def _materialize(builder: Builder, value: Attribute, type: Type) -> Value | None:
-    return builder.materialize(value, type, "complex" if isinstance(value, ArrayAttr) else "arith")
 
 
 _OPS = [
@@ -245,4 +237,4 @@ _OPS = [
     ),
 ]
 
-DIALECT = Dialect(_OPS, folders="linopt.dialects.tensor.folders", materialize=_materialize)
+DIALECT = Dialect(_OPS, folders="linopt.dialects.tensor.folders")

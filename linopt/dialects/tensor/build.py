@@ -36,10 +36,12 @@ def cast_if_needed(builder: Builder, value: Value, type: Type) -> Value:
 def collapse_shape(
     builder: Builder, value: Value, groups: Groups, type: Type | None = None
 ) -> Value:
+    """Collapse a tensor, or a buffer if `type` is given."""
     groups = list(map(tuple, groups))
     type = type or value.type.with_shape(collapsed_shape(value.type.shape, groups))
     attrs = {"reassociation": reassociation_attr(groups)}
-    return builder.value("tensor.collapse_shape", [value], type, attrs)
+    name = "memref.collapse_shape" if type.is_memref else "tensor.collapse_shape"
+    return builder.value(name, [value], type, attrs)
 
 
 def expand_shape(
@@ -165,6 +167,10 @@ def is_foldable_cast(op: Operation | None) -> bool:
         and op.name == "tensor.cast"
         and keeps_static_information(op.result.type, op.operands[0].type)
     )
+
+
+def without_foldable_cast(value: Value) -> Value:
+    return value.op.operands[0] if value.op and is_foldable_cast(value.op) else value
 
 
 def is_refining_cast(op: Operation) -> bool:

@@ -1,0 +1,66 @@
+"""Patterns that start from `tensor.cast` and `tensor.bitcast`."""
+
+from __future__ import annotations
+
+from linopt.dialects.sizes import Size, mixed, split
+from linopt.dialects.slices import dropped_unit_dims, out_of_bounds, slice_parts
+from linopt.dialects.tensor import build
+from linopt.ir.core import Operation
+from linopt.ir.types import DYNAMIC, Shape, Type, shapes_compatible
+from linopt.rewrite.patterns import Patterns
+from linopt.rewrite.rewriter import Rewriter
+
+PATTERNS = Patterns()
+
+
+def _joined_shape(*types: Type) -> Shape | None:
+    """All that compatible types know about the shape; None if none is ranked."""
+    shapes = [type.shape for type in types if not type.is_unranked]
+    return tuple(map(max, zip(*shapes))) if shapes else None
+
+
+def _refined(size: Size, known: int) -> Size:
+    return size if known == DYNAMIC else known
+
+
+@PATTERNS.on("tensor.bitcast", "tensor.cast")
+def merge_casts(op: Operation, rewriter: Rewriter) -> bool:
+    """cast(cast(x)) -> cast(x), unless only the inner cast checks some size."""
+    inner = op.operands[0].defined_by(op.name)
+    if inner is None:
+        return False
+    source, type = inner.operands[0], op.result.type
+    if not shapes_compatible(source.type, type):
+        return False
+    checked = _joined_shape(source.type, inner.result.type, type)
+    if op.name == "tensor.cast" and checked != _joined_shape(source.type, type):
+        return False
+    return rewriter.replace(op, rewriter.value(op.name, [source], type))
+
+
+@PATTERNS.on("tensor.cast")
+def refine_slice(op: Operation, rewriter: Rewriter) -> bool:
+    """cast(extract_slice) -> extract_slice, with the sizes that the cast knows."""
+    producer, type = op.operands[0].defined_by("tensor.extract_slice"), op.result.type
+    if not producer or not build.is_refining_cast(op) or type is producer.result.type:
+        return False
+    source = producer.operands[0]
+    offsets, sizes, strides = slice_parts(producer)
+    dropped = dropped_unit_dims(split(sizes)[0], producer.result.type.shape) or ()
+    known = iter(type.shape)
+    sizes = [1 if d in dropped else _refined(size, next(known)) for d, size in enumerate(sizes)]
+    if out_of_bounds(source.type.shape, *[split(part)[0] for part in (offsets, sizes, strides)]):
+        return False
+    return rewriter.replace(
+        op, build.extract_slice(rewriter, source, offsets, sizes, strides, type)
+    )
+
+
+@PATTERNS.on("tensor.cast")
+def refine_empty(op: Operation, rewriter: Rewriter) -> bool:
+    """cast(empty) -> empty, with the sizes that the cast knows."""
+    producer, type = op.operands[0].defined_by("tensor.empty"), op.result.type
+    if not producer or not build.is_refining_cast(op):
+        return False
+    sizes = map(_refined, mixed(producer.result.type.shape, producer.operands), type.shape)
+    return rewriter.replace(op, rewriter.value("tensor.empty", split(sizes)[1], type))

@@ -1,0 +1,43 @@
+"""Patterns that start from `tensor.concat`."""
+
+from __future__ import annotations
+
+from linopt.dialects.tensor.build import cast, keeps_static_information
+from linopt.dialects.tensor.verify import concatenated_type
+from linopt.ir.core import Operation
+from linopt.rewrite.patterns import Patterns
+from linopt.rewrite.rewriter import Rewriter
+
+PATTERNS = Patterns()
+
+
+@PATTERNS.on("tensor.concat")
+def drop_single_input_concat(op: Operation, rewriter: Rewriter) -> bool:
+    if len(op.operands) != 1:
+        return False
+    return rewriter.replace(op, cast(rewriter, op.operands[0], op.result.type))
+
+
+@PATTERNS.on("tensor.concat")
+def share_input_sizes(op: Operation, rewriter: Rewriter) -> bool:
+    """Off the concatenated dimension, a size that one input knows holds for all."""
+    dim = op.integer("dim")
+    whole = concatenated_type(op.operand_types, dim)
+    changed = False
+    for position, input in enumerate(op.operands):
+        type = whole.with_shape(
+            [*whole.shape[:dim], input.type.shape[dim], *whole.shape[dim + 1 :]]
+        )
+        if not keeps_static_information(type, input.type):
+            rewriter.set_operand(op, position, cast(rewriter, input, type))
+            changed = True
+    return changed
+
+
+@PATTERNS.on("tensor.concat")
+def infer_concat_type(op: Operation, rewriter: Rewriter) -> bool:
+    type = concatenated_type(op.operand_types, op.integer("dim"))
+    if keeps_static_information(type, op.result.type):
+        return False
+    concat = rewriter.value("tensor.concat", op.operands, type, {"dim": op.attrs["dim"]})
+    return rewriter.replace(op, cast(rewriter, concat, op.result.type))

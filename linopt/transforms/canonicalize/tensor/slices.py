@@ -1,0 +1,115 @@
+"""Patterns that start from `extract_slice`, `insert_slice` and `parallel_insert_slice`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from linopt.dialects.sizes import Size, as_extent, as_size, split
+from linopt.dialects.slices import create_slice_op, dropped_unit_dims, out_of_bounds, slice_parts
+from linopt.dialects.tensor import build
+from linopt.ir.core import Operation, Value
+from linopt.ir.types import DYNAMIC, TensorType, Type
+from linopt.rewrite.patterns import Patterns
+from linopt.rewrite.rewriter import Rewriter
+
+_INSERTIONS = ("tensor.insert_slice", "tensor.parallel_insert_slice")
+
+PATTERNS = Patterns()
+
+Parts = Sequence[Sequence[Size]]
+
+
+def fits(parts: Parts, whole: Type) -> bool:
+    return not out_of_bounds(whole.shape, *[split(part)[0] for part in parts])
+
+
+def has_constant_operand(op: Operation) -> bool:
+    return any(not isinstance(as_size(operand), Value) for operand in op.operands)
+
+
+def with_constants_folded(op: Operation, whole: Type) -> Parts | None:
+    """The slice, with the constants of the first list that has any made static."""
+    if not has_constant_operand(op):
+        return None
+    parts = list(slice_parts(op))
+    for position, fold in enumerate((as_extent, as_extent, as_size)):
+        folded = list(map(fold, parts[position]))
+        if op.name in _INSERTIONS and fold is as_size:
+            folded = [new or old for new, old in zip(folded, parts[position])]
+        if folded != parts[position]:
+            parts[position] = folded
+            return parts if fits(parts, whole) else None
+    return None
+
+
+def _slice_type(op: Operation, whole: Type, part: Type, sizes: Sequence[Size]) -> Type:
+    """The type of the slice with new sizes. It drops the same dimensions as `part` does."""
+    dropped = dropped_unit_dims(op.ints("static_sizes"), part.shape)
+    shape = split(size for dim, size in enumerate(sizes) if not (dropped and dim in dropped))[0]
+    return TensorType(shape, whole.element) if dropped else whole.with_shape(shape)
+
+
+@PATTERNS.on("tensor.extract_slice")
+def extract_with_static_slice(op: Operation, rewriter: Rewriter) -> bool:
+    source = op.operands[0]
+    parts = with_constants_folded(op, source.type)
+    if parts is None:
+        return False
+    type = _slice_type(op, source.type, op.result.type, parts[1])
+    new = create_slice_op(rewriter, op.name, [source], parts, [type])
+    return rewriter.replace(op, build.cast_if_needed(rewriter, new.result, op.result.type))
+
+
+@PATTERNS.on("tensor.extract_slice")
+def extract_before_cast(op: Operation, rewriter: Rewriter) -> bool:
+    producer = op.operands[0].op
+    if not (producer and build.is_foldable_cast(producer)) or has_constant_operand(op):
+        return False
+    parts = slice_parts(op)
+    if not fits(parts, producer.operands[0].type):
+        return False
+    new = create_slice_op(rewriter, op.name, producer.operands, parts, op.result_types)
+    return rewriter.replace(op, new.result)
+
+
+def _replace_insertion(
+    op: Operation, source: Value, dest: Value, parts: Parts, rewriter: Rewriter
+) -> bool:
+    new = create_slice_op(rewriter, op.name, [source, dest], parts, [dest.type] * len(op.results))
+    results = [build.cast_if_needed(rewriter, *pair) for pair in zip(new.results, op.result_types)]
+    return rewriter.replace(op, results)
+
+
+@PATTERNS.on(*_INSERTIONS)
+def insert_with_static_slice(op: Operation, rewriter: Rewriter) -> bool:
+    source, dest = op.operands[:2]
+    parts = with_constants_folded(op, dest.type)
+    if parts is None:
+        return False
+    with rewriter.excursion():
+        if not op.results and op.parent is not None:
+            rewriter.before(op.parent)  # `in_parallel` holds nothing but insertions.
+        type = _slice_type(op, dest.type, source.type, parts[1])
+        source = build.cast_if_needed(rewriter, source, type)
+    return _replace_insertion(op, source, dest, parts, rewriter)
+
+
+@PATTERNS.on(*_INSERTIONS)
+def insert_before_casts(op: Operation, rewriter: Rewriter) -> bool:
+    source, dest = map(build.without_foldable_cast, op.operands[:2])
+    if [source, dest] == op.operands[:2] or has_constant_operand(op):
+        return False
+    offsets, sizes, strides = slice_parts(op)
+    dropped = dropped_unit_dims(split(sizes)[0], source.type.shape, match_dynamic=True)
+    if dropped is None:
+        return False
+    # Like mlir-opt, take the source's sizes only up to its first dynamic one.
+    kept = [dim for dim in range(len(sizes)) if dim not in dropped]
+    for dim, size in zip(kept, source.type.shape):
+        if size == DYNAMIC:
+            break
+        sizes[dim] = size
+    parts = offsets, sizes, strides
+    if dropped_unit_dims(split(sizes)[0], source.type.shape) is None or not fits(parts, dest.type):
+        return False
+    return _replace_insertion(op, source, dest, parts, rewriter)
