@@ -79,7 +79,12 @@ def _parse_items(tokens: list[str], depth: int) -> list[Step | Pipeline]:
         name = tokens.pop()
         if tokens[-1:] == ["("]:
             tokens.pop()
-            items.append(Pipeline(_parse_items(tokens, depth + 1), name))
+            inner = _parse_items(tokens, depth + 1)
+            previous = items[-1] if items and depth else None
+            if isinstance(previous, Pipeline) and previous.anchor == name:
+                previous.items += inner  # As in MLIR: each op then gets all the passes in turn.
+            else:
+                items.append(Pipeline(inner, name))
             if not tokens:
                 raise LinoptError("encountered unbalanced parentheses while parsing pipeline")
             if (closing := tokens.pop()) != ")":

@@ -76,6 +76,7 @@ def test_types_and_attributes_from_text():
         ("cse, symbol-dce", "builtin.module(cse,symbol-dce)"),
         ("func.func(cse)", "builtin.module(func.func(cse))"),
         (" builtin.module( any( cse{} ) ,\n cse)", "builtin.module(any(cse),cse)"),
+        ("any(func.func(cse),func.func(cse))", "any(func.func(cse,cse))"),
         ("canonicalize{top-down}", "builtin.module(canonicalize{top-down=true})"),
         (
             "canonicalize{region-simplify='disabled'  max-iterations=-1}",

@@ -75,7 +75,8 @@ def _bound(printer: Printer, op: Operation, side: str) -> str:
 def _print_for(printer: Printer, op: Operation) -> str:
     bounds = " to ".join([_bound(printer, op, side) for side in SIDES])
     step = "" if op.integer("step") == 1 else f" step {op.integer('step')}"
-    head = f" {printer.value(op.body.args[0])} = {bounds}{step}{loops.carried(printer, op)}"
+    counter = printer.argument(op.body.args[0], typed=False)
+    head = f" {counter} = {bounds}{step}{loops.carried(printer, op)}"
     return f"{head} {loops.body(printer, op)}{printer.attrs(op, tuple(op.opdef.attrs))}"
 
 
