@@ -1,0 +1,133 @@
+"""Unit loops and unit dimensions of `linalg.generic`."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+
+from linopt.dialects.linalg.structured import Structured, create_generic, create_index
+from linopt.dialects.sizes import index_value, sizes_of
+from linopt.dialects.tensor import build as tensor
+from linopt.ir.affine import AffineExpr, Constant, Dim
+from linopt.ir.affine_map import AffineMap
+from linopt.ir.core import Operation
+from linopt.ir.types import DYNAMIC
+from linopt.rewrite.rewriter import Rewriter
+from linopt.transforms.reshaping import requeue_body, take_body
+from linopt.transforms.unit_dims.ranks import drop_dims, expand_dims, insert_whole, is_plain
+
+_ZERO = Constant(0)
+
+
+def drop_unit_loops(op: Operation, rewriter: Rewriter, use_slices: bool) -> Operation | None:
+    """Replace `op` with a generic that has no loop of one trip, nor the dimensions they index."""
+    structured = Structured(op)
+    if not structured.loop_count or not any(1 in operand.type.shape for operand in op.operands):
+        return None
+    kept = [loop for loop, size in enumerate(structured.static_loop_sizes()) if size != 1]
+    new_loops: list[AffineExpr] = [
+        Dim(kept.index(loop)) if loop in kept else _ZERO for loop in range(structured.loop_count)
+    ]
+    maps, units = [], []
+    for operand, map_ in zip(op.operands, structured.maps):
+        exprs = [expr.replace(new_loops) for expr in map_.results]
+        dims = [dim for dim, x in enumerate(exprs) if x is _ZERO and operand.type.shape[dim] == 1]
+        if dims and not is_plain(operand.type):
+            return None
+        units.append(dims)
+        maps.append(AffineMap(len(kept), tuple([x for d, x in enumerate(exprs) if d not in dims])))
+    if tuple(maps) == structured.maps or _changes_a_bound(structured, new_loops, kept):
+        return None
+
+    rewriter.before(op)
+    rewriter.loc = op.loc
+    operands = [
+        drop_dims(rewriter, operand, dims, use_slices) if dims else operand
+        for operand, dims in zip(op.operands, units)
+    ]
+    split = structured.input_count
+    iterators = [structured.iterators[loop] for loop in kept]
+    new = create_generic(
+        rewriter, operands[:split], operands[split:], maps, iterators, take_body(op)
+    )
+    results = list(new.results)
+    tensor_inits = [x for x in zip(structured.inits, units[split:]) if x[0].type.is_tensor]
+    for at, (init, dims) in enumerate(tensor_inits):
+        if dims and use_slices:
+            results[at] = insert_whole(rewriter, results[at], init)
+        elif dims:
+            results[at] = expand_dims(rewriter, results[at], init.type, dims)
+    rewriter.replace(op, results)
+    _renumber_indices(rewriter, Structured(new), kept)
+    return new
+
+
+def _changes_a_bound(
+    structured: Structured, new_loops: Sequence[AffineExpr], kept: Sequence[int]
+) -> bool:
+    """Whether a window such as i + k would become a plain i, on a size that may exceed i's."""
+    for operand, map_ in zip(structured.op.operands, structured.maps):
+        if map_.is_projected_permutation_or_zero:
+            continue
+        for expr, size in zip(map_.results, operand.type.shape):
+            new = expr.replace(new_loops)
+            if isinstance(new, Dim) and not isinstance(expr, Dim):
+                if size == DYNAMIC or size != structured.known_loop_sizes()[kept[new.position]]:
+                    return True
+    return False
+
+
+def _renumber_indices(rewriter: Rewriter, structured: Structured, kept: Sequence[int]) -> None:
+    for op in structured.index_ops():
+        loop = op.integer("dim")
+        rewriter.before(op)
+        rewriter.loc = op.loc
+        if loop not in kept:
+            rewriter.replace(op, index_value(rewriter, 0))
+        elif kept.index(loop) != loop:
+            rewriter.replace(op, create_index(rewriter, kept.index(loop)))
+
+
+def overwritten_inits(op: Operation) -> list[int]:
+    """Which inits, by number, have each of their elements written exactly once."""
+    structured = Structured(op)
+    loops = {loop for loop, size in enumerate(structured.known_loop_sizes()) if size != 1}
+    return [
+        number
+        for number, map_ in enumerate(structured.init_maps)
+        if loops <= map_.used_dims and structured.overwrites(structured.input_count + number)
+    ]
+
+
+def move_inits_to_inputs(op: Operation, rewriter: Rewriter, overwritten: Collection[int]) -> bool:
+    """Once its reduction loops are gone, an op can read its init as an input and write afresh.
+
+    `overwritten` lists inits that are known to be, though the op's types no longer show it.
+    """
+    structured = Structured(op)
+    split = structured.input_count
+    read = [number for number in range(len(op.results)) if structured.reads(split + number)]
+    if not read or not structured.is_parallel or not structured.on_tensors:
+        return False
+    movable = {*overwritten, *overwritten_inits(op)}
+    moved = [number for number in read if number in movable]
+    if not moved:
+        return False
+
+    inputs, inits, maps = structured.inputs, structured.inits, list(structured.input_maps)
+    body = take_body(op)
+    init_args = body.args[split:]
+    for number in moved:
+        init, arg = inits[number], init_args[number]
+        arg.replace_uses_with(body.add_arg(arg.type, op.loc, len(inputs)))
+        inputs.append(init)
+        maps.append(structured.init_maps[number])
+        rewriter.after_value(init)
+        sizes = sizes_of(rewriter, init)
+        inits[number] = tensor.empty(
+            rewriter, sizes, init.type.element, tensor.encoding_of(init.type)
+        )
+    rewriter.before(op)
+    maps += structured.init_maps
+    new = create_generic(rewriter, inputs, inits, maps, structured.iterators, body, op.attrs)
+    requeue_body(rewriter, new)
+    return rewriter.replace(op, new.results)

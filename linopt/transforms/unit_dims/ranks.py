@@ -1,0 +1,63 @@
+"""Removes dimensions of size 1 from a value, and puts them back, with reshapes or with slices."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from linopt.dialects.memref import build as memref
+from linopt.dialects.reassociation import Reassociation
+from linopt.dialects.sizes import sizes_of
+from linopt.dialects.tensor import build as tensor
+from linopt.ir.builder import Builder
+from linopt.ir.core import Value
+from linopt.ir.types import MemRefType, TensorType, Type
+
+
+def is_plain(type: Type) -> bool:
+    """Whether the type has no encoding or layout, which might not survive a change of rank."""
+    if isinstance(type, MemRefType):
+        return type.layout is None
+    return isinstance(type, TensorType) and type.encoding is None
+
+
+def without_dims(type: Type, units: Collection[int]) -> Type:
+    return type.with_shape(size for dim, size in enumerate(type.shape) if dim not in units)
+
+
+def drop_dims(builder: Builder, value: Value, units: Collection[int], use_slices: bool) -> Value:
+    rank, narrow = value.type.rank, without_dims(value.type, units)
+    if not use_slices:
+        collapse = memref.collapse_shape if narrow.is_memref else tensor.collapse_shape
+        return collapse(builder, value, _groups(rank, units), narrow)
+    whole = [0] * rank, sizes_of(builder, value), [1] * rank
+    if narrow.is_memref:
+        view = memref.rank_reduced_type(narrow.shape, value.type, *whole)
+        return memref.subview(builder, value, *whole, view)
+    return _folded(builder, tensor.extract_slice(builder, value, *whole, narrow))
+
+
+def expand_dims(builder: Builder, value: Value, type: Type, units: Collection[int]) -> Value:
+    return tensor.expand_shape(builder, value, type, _groups(type.rank, units))
+
+
+def insert_whole(builder: Builder, value: Value, dest: Value) -> Value:
+    """`value` with the rank of `dest`, all of which it overwrites."""
+    rank = dest.type.rank
+    sizes = sizes_of(builder, dest)
+    return _folded(
+        builder, tensor.insert_slice(builder, value, dest, [0] * rank, sizes, [1] * rank)
+    )
+
+
+def _groups(rank: int, units: Collection[int]) -> Reassociation:
+    """Each unit dimension joins the one before it, and leading ones the first that stays."""
+    starts = [dim for dim in range(rank) if dim not in units]
+    bounds = [0, *starts[1:], rank] if starts else []
+    return tuple([tuple(range(start, end)) for start, end in zip(bounds, bounds[1:])])
+
+
+def _folded(builder: Builder, value: Value) -> Value:
+    op = value.op
+    assert op is not None
+    op.erase()
+    return builder.folded_value(op.name, op.operands, value.type, op.attrs)

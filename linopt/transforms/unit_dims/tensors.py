@@ -1,0 +1,82 @@
+"""Unit dimensions of pads and slices."""
+
+from __future__ import annotations
+
+from linopt.dialects.reassociation import Reassociation, collapsed_shape
+from linopt.dialects.sizes import constant_int, sizes_of
+from linopt.dialects.slices import create_slice_op
+from linopt.dialects.tensor import build as tensor
+from linopt.ir.core import Operation
+from linopt.ir.types import Shape
+from linopt.rewrite.patterns import Patterns
+from linopt.rewrite.rewriter import Rewriter
+from linopt.transforms.reshaping import pad_like
+from linopt.transforms.unit_dims.ranks import (
+    drop_dims,
+    expand_dims,
+    insert_whole,
+    is_plain,
+    without_dims,
+)
+
+SLICE_PATTERNS = Patterns()
+
+
+def drop_unit_pad_dims(op: Operation, rewriter: Rewriter, use_slices: bool) -> None:
+    """Pad at a lower rank, without the dimensions of size 1 that get no padding."""
+    source, type_ = op.operands[0], op.result.type
+    if not is_plain(source.type) or not is_plain(type_) or tensor.constant_padding(op) is None:
+        return
+    low, high = tensor.pad_amounts(op)
+    units = [
+        dim
+        for dim, size in enumerate(source.type.shape)
+        if size == 1 and constant_int(low[dim]) == 0 and constant_int(high[dim]) == 0
+    ]
+    if not units:
+        return
+    low, high = ([x for dim, x in enumerate(side) if dim not in units] for side in (low, high))
+    rewriter.before(op)
+    rewriter.loc = op.loc
+    narrow = drop_dims(rewriter, source, units, use_slices)
+    padded = pad_like(rewriter, op, narrow, without_dims(type_, units), low, high)
+    wide = type_.with_shape(1 if dim in units else size for dim, size in enumerate(type_.shape))
+    if use_slices:
+        kept = iter(sizes_of(rewriter, padded))
+        sizes = [1 if dim in units else next(kept) for dim in range(type_.rank)]
+        result = insert_whole(rewriter, padded, tensor.empty(rewriter, sizes, type_.element))
+    else:
+        result = expand_dims(rewriter, padded, wide, units)
+    rewriter.replace(op, tensor.cast_if_needed(rewriter, result, type_))
+
+
+@SLICE_PATTERNS.on("tensor.extract_slice")
+def extract_at_lowest_rank(op: Operation, rewriter: Rewriter) -> bool:
+    wide = op.result.type
+    if 1 not in wide.shape:
+        return False
+    groups = _groups_ending_in_a_size(wide.shape)
+    narrow = wide.with_shape(collapsed_shape(wide.shape, groups))
+    piece = tensor.extract_slice(rewriter, op.operands[0], *tensor.slice_parts(op), narrow)
+    return rewriter.replace(op, tensor.expand_shape(rewriter, piece, wide, groups))
+
+
+@SLICE_PATTERNS.on("tensor.insert_slice", "tensor.parallel_insert_slice")
+def insert_at_lowest_rank(op: Operation, rewriter: Rewriter) -> bool:
+    source = op.operands[0]
+    if 1 not in source.type.shape:
+        return False
+    if not op.results and op.parent is not None:
+        rewriter.before(op.parent)  # Only insertions may sit in `scf.forall.in_parallel`.
+    narrow = tensor.collapse_shape(rewriter, source, _groups_ending_in_a_size(source.type.shape))
+    rewriter.before(op)
+    operands = [narrow, op.operands[1]]
+    new = create_slice_op(rewriter, op.name, operands, tensor.slice_parts(op), op.result_types)
+    return rewriter.replace(op, new.results)
+
+
+def _groups_ending_in_a_size(shape: Shape) -> Reassociation:
+    """Each unit dimension joins the one after it, and trailing ones the last that stays."""
+    ends = [dim + 1 for dim, size in enumerate(shape) if size != 1]
+    bounds = [0, *ends[:-1], len(shape)] if ends else []
+    return tuple([tuple(range(start, end)) for start, end in zip(bounds, bounds[1:])])
