@@ -7,7 +7,12 @@ from functools import cache
 
 from linopt.dialects.linalg import bodies
 from linopt.dialects.linalg.bodies import ARITY, ELEMENTWISE_KIND, TYPE_FN, UNARY, Body
-from linopt.dialects.linalg.contractions import check_batch_matmul, check_contract, check_matmul
+from linopt.dialects.linalg.contractions import (
+    check_batch_matmul,
+    check_contract,
+    check_contraction,
+    check_matmul,
+)
 from linopt.dialects.linalg.named import (
     MEMOIZED_MAPS,
     NamedDef,
@@ -134,6 +139,12 @@ def _from_notation(
         strides, dilations = op.attrs.get("strides"), op.attrs.get("dilations")
         return expand_loops(notation, window_steps(strides), window_steps(dilations))
 
+    def check(op: Operation) -> None:
+        if windowed:
+            _check_window(op)
+        elif arity == 2 and notation.islower():
+            check_contraction(op, loops(op)[0])
+
     arity = notation.count(" ") - 1
     return NamedDef(
         name,
@@ -142,7 +153,7 @@ def _from_notation(
         arity=arity,
         loops=loops,
         attrs=_window_attrs(1 + ("H" in notation) + ("D" in notation)) if windowed else {},
-        check=_check_window,
+        check=check,
         verify_context=_verify_and_memoize,
     )
 

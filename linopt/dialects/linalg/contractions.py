@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from linopt.dialects.linalg.structured import Maps
 from linopt.ir.core import Operation
+from linopt.ir.types import ComplexType
 
 _BATCH_BROADCASTS = ([(3,), (0, 3), (1, 3)], [(3,), (0, 3), (3, 2)])
 """The loops that may index a broadcast left and right operand, out of (batch, m, n, k)."""
@@ -15,7 +16,7 @@ def check_matmul(op: Operation, maps: Maps, defaults: Maps) -> None:
             raise op.error("Unexpected dim expression in map result.")
         if len(map_.results) < len(default.results) and map_.dim_positions != (2,):
             raise op.error("Invalid broadcast requested, should be (d2).")
-    _check_projections(op, maps)
+    check_contraction(op, maps)
 
 
 def check_batch_matmul(op: Operation, maps: Maps, defaults: Maps) -> None:
@@ -38,12 +39,16 @@ def check_batch_matmul(op: Operation, maps: Maps, defaults: Maps) -> None:
         raise op.error(f"expects {len(expected)} dims, but got ({len(output)}).")
     if not all(wanted.dims <= expr.dims for expr, wanted in zip(output, expected)):
         raise op.error("Invalid output map result dimension.")
-    _check_projections(op, maps)
+    check_contraction(op, maps)
 
 
-def _check_projections(op: Operation, maps: Maps) -> None:
+def check_contraction(op: Operation, maps: Maps) -> None:
+    """What holds for every contraction. A cast to a complex type takes more than one op."""
     if not all([map_.is_projected_permutation for map_ in maps]):
         raise op.plain_error("expected indexing maps to be projected permutations")
+    elements = [type.element for type in op.operand_types]
+    if isinstance(elements[-1], ComplexType) and len(set(elements)) > 1:
+        raise op.plain_error("expected add/mul op in the body")
 
 
 def check_contract(op: Operation, maps: Maps) -> None:
@@ -71,3 +76,4 @@ def check_contract(op: Operation, maps: Maps) -> None:
             )
     if not (lhs & rhs) - output:
         raise op.plain_error("'indexing_maps' do not specify a contracting dimension")
+    check_contraction(op, maps)

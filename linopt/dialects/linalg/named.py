@@ -39,6 +39,10 @@ COMMON: dict[str, Any] = {
 """The parts of a definition that most structured ops share."""
 
 
+class OperandCountError(LinoptError):
+    """A named op has too many or too few operands for its body."""
+
+
 class NamedDef(StructuredDef):
     """`arity` counts the inputs. `default_maps` are those that `indexing_maps` may override.
 
@@ -69,7 +73,7 @@ class NamedDef(StructuredDef):
         """The body for operands of `types`."""
         body, arity = self.semantics(attrs)
         if len(types) != arity + 1:
-            raise LinoptError(
+            raise OperandCountError(
                 "[parseNamedStructuredOpRegion] ods-gen generated region expects "
                 f"{arity + 1} args, got {len(types)}"
             )

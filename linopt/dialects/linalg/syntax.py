@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
 from linopt.diagnostics import LinoptError
 from linopt.dialects.linalg.bodies import ELEMENTWISE_KIND, BodyTemplate, body_template, payload
-from linopt.dialects.linalg.named import MEMOIZED_MAPS, NamedDef
+from linopt.dialects.linalg.named import MEMOIZED_MAPS, NamedDef, OperandCountError
 from linopt.dialects.linalg.structured import ITERATOR_TYPE, StructuredDef
 from linopt.ir.affine_map import AffineMap
 from linopt.ir.attributes import ArrayAttr, DenseArray, DictAttr, EnumAttr, IntegerAttr, StringAttr
@@ -123,6 +124,11 @@ INDEX_OP = Family("_LINALG_INDEX", _build_index, _print_index)
 def _imply_body(op: OpSyntax, template: Callable[[list[Type]], BodyTemplate]) -> None:
     try:
         op.finish = template([type for _, type in op.operands]).attach
+    except OperandCountError as error:
+        # mlir-opt points at whatever follows the op, and `expected-error` lines rely on that.
+        gap = re.compile(r"(\s|//.*)*").match(op.reader.source.text, op.reader.end)
+        op.offset = gap.end() if gap else op.offset
+        raise op.error(error.message) from None
     except LinoptError as error:
         if error.message.startswith("'"):  # An op of the body speaks for itself.
             raise op.reader.source.error(error.message, op.offset) from None
