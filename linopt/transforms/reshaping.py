@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from linopt.dialects.reassociation import Reassociation, collapsed_shape
-from linopt.dialects.sizes import Size, index_value
+from linopt.dialects.sizes import Size, as_size, index_value
 from linopt.dialects.tensor import build as tensor
 from linopt.ir.builder import Builder
 from linopt.ir.core import Block, Operation, Value
@@ -56,4 +56,13 @@ def pad_like(
     assert value is not None
     if value.op is not None and model.contains(value.op):
         value = builder.clone(value.op).result
+    low, high = list(low), list(high)
+    for dim, (size, padded) in enumerate(zip(source.type.shape, type.shape)):
+        before, after = as_size(low[dim]), as_size(high[dim])
+        total = (
+            size + before + after if isinstance(before, int) and isinstance(after, int) else None
+        )
+        # Constants move into the op, unless they would fix a size that its type leaves open.
+        if size == DYNAMIC or total in (None, padded):
+            low[dim], high[dim] = before, after
     return tensor.pad(builder, source, type, low, high, value, "nofold" in model.attrs)

@@ -70,9 +70,10 @@ def _changes_a_bound(
             continue
         for expr, size in zip(map_.results, operand.type.shape):
             new = expr.replace(new_loops)
-            if isinstance(new, Dim) and not isinstance(expr, Dim):
-                if size == DYNAMIC or size != structured.known_loop_sizes()[kept[new.position]]:
-                    return True
+            if isinstance(expr, Dim) or not isinstance(new, Dim):
+                continue
+            if size == DYNAMIC or size != structured.known_loop_sizes()[kept[new.position]]:
+                return True
     return False
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from itertools import pairwise
 
 from linopt.dialects.memref import build as memref
 from linopt.dialects.reassociation import Reassociation
@@ -28,7 +29,7 @@ def drop_dims(builder: Builder, value: Value, units: Collection[int], use_slices
     rank, narrow = value.type.rank, without_dims(value.type, units)
     if not use_slices:
         collapse = memref.collapse_shape if narrow.is_memref else tensor.collapse_shape
-        return collapse(builder, value, _groups(rank, units), narrow)
+        return collapse(builder, value, unit_groups(rank, units), narrow)
     whole = [0] * rank, sizes_of(builder, value), [1] * rank
     if narrow.is_memref:
         view = memref.rank_reduced_type(narrow.shape, value.type, *whole)
@@ -37,7 +38,7 @@ def drop_dims(builder: Builder, value: Value, units: Collection[int], use_slices
 
 
 def expand_dims(builder: Builder, value: Value, type: Type, units: Collection[int]) -> Value:
-    return tensor.expand_shape(builder, value, type, _groups(type.rank, units))
+    return tensor.expand_shape(builder, value, type, unit_groups(type.rank, units))
 
 
 def insert_whole(builder: Builder, value: Value, dest: Value) -> Value:
@@ -49,11 +50,15 @@ def insert_whole(builder: Builder, value: Value, dest: Value) -> Value:
     )
 
 
-def _groups(rank: int, units: Collection[int]) -> Reassociation:
-    """Each unit dimension joins the one before it, and leading ones the first that stays."""
-    starts = [dim for dim in range(rank) if dim not in units]
-    bounds = [0, *starts[1:], rank] if starts else []
-    return tuple([tuple(range(start, end)) for start, end in zip(bounds, bounds[1:])])
+def unit_groups(rank: int, units: Collection[int], *, join_next: bool = False) -> Reassociation:
+    """Each unit dimension joins the nearest other one before it, or else the one after it.
+
+    `join_next` reverses that preference.
+    """
+    kept = [dim for dim in range(rank) if dim not in units]
+    cuts = [dim + 1 for dim in kept[:-1]] if join_next else kept[1:]
+    bounds = [0, *cuts, rank] if kept else []
+    return tuple([tuple(range(start, end)) for start, end in pairwise(bounds)])
 
 
 def _folded(builder: Builder, value: Value) -> Value:

@@ -16,6 +16,7 @@ from linopt.transforms.unit_dims.ranks import (
     expand_dims,
     insert_whole,
     is_plain,
+    unit_groups,
     without_dims,
 )
 
@@ -55,7 +56,7 @@ def extract_at_lowest_rank(op: Operation, rewriter: Rewriter) -> bool:
     wide = op.result.type
     if 1 not in wide.shape:
         return False
-    groups = _groups_ending_in_a_size(wide.shape)
+    groups = _slice_groups(wide.shape)
     narrow = wide.with_shape(collapsed_shape(wide.shape, groups))
     piece = tensor.extract_slice(rewriter, op.operands[0], *tensor.slice_parts(op), narrow)
     return rewriter.replace(op, tensor.expand_shape(rewriter, piece, wide, groups))
@@ -68,15 +69,13 @@ def insert_at_lowest_rank(op: Operation, rewriter: Rewriter) -> bool:
         return False
     if not op.results and op.parent is not None:
         rewriter.before(op.parent)  # Only insertions may sit in `scf.forall.in_parallel`.
-    narrow = tensor.collapse_shape(rewriter, source, _groups_ending_in_a_size(source.type.shape))
+    narrow = tensor.collapse_shape(rewriter, source, _slice_groups(source.type.shape))
     rewriter.before(op)
     operands = [narrow, op.operands[1]]
     new = create_slice_op(rewriter, op.name, operands, tensor.slice_parts(op), op.result_types)
     return rewriter.replace(op, new.results)
 
 
-def _groups_ending_in_a_size(shape: Shape) -> Reassociation:
-    """Each unit dimension joins the one after it, and trailing ones the last that stays."""
-    ends = [dim + 1 for dim, size in enumerate(shape) if size != 1]
-    bounds = [0, *ends[:-1], len(shape)] if ends else []
-    return tuple([tuple(range(start, end)) for start, end in zip(bounds, bounds[1:])])
+def _slice_groups(shape: Shape) -> Reassociation:
+    units = [dim for dim, size in enumerate(shape) if size == 1]
+    return unit_groups(len(shape), units, join_next=True)
