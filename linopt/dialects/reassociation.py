@@ -31,6 +31,11 @@ def _decode(groups: Attribute) -> Reassociation:
 
 
 def reassociation_attr(groups: Groups) -> ArrayAttr:
+    return _encode(tuple(map(tuple, groups)))
+
+
+@cache
+def _encode(groups: Reassociation) -> ArrayAttr:
     return ArrayAttr(tuple([ArrayAttr(tuple(map(IntegerAttr, group))) for group in groups]))
 
 

@@ -29,6 +29,14 @@ def space_of(type: Type) -> Attribute | None:
     return type.space if isinstance(type, MemRefType | UnrankedMemRefType) else None
 
 
+def symbol_count(type: Type) -> int:
+    """How many values an allocation needs to fill in the layout."""
+    found = layout_of(type)
+    if isinstance(found, StridedLayout):
+        return (*found.strides, found.offset).count(DYNAMIC)
+    return found.symbol_count if isinstance(found, AffineMap) else 0
+
+
 def _known(number: int) -> int:
     return number if abs(number) < 2**63 else DYNAMIC
 

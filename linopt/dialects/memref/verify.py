@@ -8,7 +8,7 @@ from linopt.dialects.memref.layout import layout_of, space_of, strides_and_offse
 from linopt.dialects.reassociation import collapsed_shape, reassociation_of, verify_output_shape
 from linopt.dialects.slices import dropped_unit_dims, verify_in_bounds, verify_slice_lists
 from linopt.ir.affine_map import AffineMap
-from linopt.ir.attributes import UNIT, StridedLayout, SymbolRef, TypedAttr
+from linopt.ir.attributes import UNIT, SymbolRef, TypedAttr
 from linopt.ir.core import Operation
 from linopt.ir.effects import effects_in
 from linopt.ir.opdef import Trait
@@ -26,22 +26,15 @@ from linopt.syntax.families.memref import ATOMIC_KINDS
 from linopt.syntax.families.shaped import SLICE_ATTRS
 
 
-def _symbol_count(type: Type) -> int:
-    found = layout_of(type)
-    if isinstance(found, StridedLayout):
-        return (*found.strides, found.offset).count(DYNAMIC)
-    return found.symbol_count if isinstance(found, AffineMap) else 0
-
-
 def allocation(op: Operation) -> None:
     type = op.result.type
     sizes, symbols = op.opdef.operand_sizes(op)
     if sizes != type.shape.count(DYNAMIC):
         raise op.error("dimension operand count does not equal memref dynamic dimension count")
-    if symbols != _symbol_count(type):
+    if symbols != layout.symbol_count(type):
         raise op.error(
             "symbol operand count does not equal memref symbol count: "
-            f"expected {_symbol_count(type)}, got {symbols}"
+            f"expected {layout.symbol_count(type)}, got {symbols}"
         )
 
 

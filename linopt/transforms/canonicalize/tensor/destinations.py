@@ -32,7 +32,7 @@ def _is_well_typed(op: Operation) -> bool:
 
 
 def absorb_operand_casts(op: Operation, rewriter: Rewriter) -> bool:
-    """op(cast(x)) -> cast(op(x)), for casts that only forget sizes."""
+    """op(cast(x)) -> cast(op(x)), for an op without regions and casts that only forget sizes."""
     operands = list(map(without_foldable_cast, op.operands))
     if operands == op.operands:
         return False
@@ -41,10 +41,6 @@ def absorb_operand_casts(op: Operation, rewriter: Rewriter) -> bool:
     if not _is_well_typed(new):
         new.erase()  # The casts hid sizes that disagree.
         return False
-    for region in op.regions:
-        new.add_region(region.take_blocks())
     rewriter.insert(new)
-    for inner in new.walk()[1:]:
-        rewriter.modified(inner)
     results = [cast_if_needed(rewriter, *pair) for pair in zip(new.results, op.result_types)]
     return rewriter.replace(op, results)
