@@ -8,6 +8,7 @@ that writes it.
 from __future__ import annotations
 
 from linopt.dialects.linalg.structured import Structured, create_generic
+from linopt.dialects.sizes import dynamic_size
 from linopt.ir.affine import Dim
 from linopt.ir.core import Block, Operation, Value
 from linopt.ir.effects import effects_of, is_pure
@@ -60,7 +61,7 @@ def _witnesses(view: Structured, loop: int) -> set[Value | tuple[Value, int]]:
             if expr is Dim(loop):
                 found.add((value, dimension))
                 if empty := value.defined_by("tensor.empty"):
-                    found.add(empty.operands[value.type.shape[:dimension].count(DYNAMIC)])
+                    found.add(dynamic_size(value.type, empty.operands, dimension))
     return found
 
 

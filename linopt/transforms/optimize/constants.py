@@ -9,7 +9,6 @@ from linopt.ir.attributes import FloatAttr, IntegerAttr
 from linopt.ir.core import Operation
 from linopt.ir.elements import DenseAttr
 from linopt.ir.interned import Attribute
-from linopt.ir.types import ComplexType, FloatType
 from linopt.rewrite.greedy import Statistics
 from linopt.rewrite.rewriter import Rewriter
 from linopt.transforms.optimize import cost
@@ -80,8 +79,4 @@ def _is_worth_evaluating(op: Operation, limit: int) -> bool:
         return False
     if not is_structured(op.opdef):
         return op.opdef.dialect == "tensor"
-    # NumPy sums floats in an order of its own.
-    is_exact = Structured(op).is_parallel or not any(
-        isinstance(type.element, FloatType | ComplexType) for type in op.result_types
-    )
-    return is_exact and cost.iterations(op) <= _MOST_ITERATIONS
+    return cost.iterations(op) <= _MOST_ITERATIONS
