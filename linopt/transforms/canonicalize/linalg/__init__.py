@@ -1,6 +1,6 @@
 """The linalg dialect's canonicalisations, some of which start from tensor ops.
 
-MLIR tries dialect-wide patterns first, then each op's own, by the name of the op that owns them.
+The order is MLIR's: cast folding, the other dialect-wide patterns, then each op's own.
 Only `structured` loads with the package, as the fusion passes need nothing else.
 """
 
@@ -38,4 +38,4 @@ def _own_patterns(opdef: OpDef) -> Sequence[Pattern]:
     return [pattern for module in modules for pattern in module.PATTERNS(opdef)]
 
 
-PATTERNS = Patterns(DIALECT_PATTERNS, PRODUCER_CAST_PATTERNS, GENERIC_PATTERNS, _own_patterns)
+PATTERNS = Patterns(PRODUCER_CAST_PATTERNS, DIALECT_PATTERNS, GENERIC_PATTERNS, _own_patterns)
