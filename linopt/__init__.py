@@ -11,9 +11,7 @@ else:
 
     def __getattr__(name):
         """Load the API on first use, so that a command imports only what it runs."""
-        # `from linopt import grammar` asks here first, while the API may be half imported.
-        if name != "grammar":
-            api = import_module("linopt.api")
-            if name == "__all__" or name in api.__all__:
-                return getattr(api, name)
+        api = import_module("linopt.api")
+        if name == "__all__" or name in api.__all__:
+            return getattr(api, name)
         raise AttributeError(f"module 'linopt' has no attribute '{name}'")

@@ -6,9 +6,8 @@ import marshal
 import os
 import zlib
 from functools import cache
+from importlib import import_module
 from typing import Any
-
-from linopt import grammar
 
 _BASE_FILES = ["mlir.lark", "builtin.lark"]
 _FORMAT = b"1"
@@ -16,7 +15,7 @@ _FORMAT = b"1"
 
 
 def grammar_text() -> str:
-    folder = os.path.dirname(grammar.__file__)
+    folder = import_module("linopt.grammar").__path__[0]
     families = sorted(name for name in os.listdir(folder) if name.endswith(".lark"))
     texts = []
     for name in dict.fromkeys(_BASE_FILES + families):

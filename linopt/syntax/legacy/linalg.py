@@ -104,7 +104,7 @@ def _attach_chained_body(op: Operation, casts: list[BodyTemplate], compute: Body
         block = template.instantiate()
         values = dict(zip(block.args, (*inputs, body.args[-1])))
         for inner in list(block)[:-1]:
-            builder.clone(inner, values)
+            builder.clone(inner, values).loc = op.loc
         return values[block.terminator.operands[0]]
 
     builder.create("linalg.yield", [inline(compute, *map(inline, casts, body.args))])
@@ -126,7 +126,7 @@ def _grouped_convolution(op: OpSyntax) -> None:
     if [type.rank for type in types] != [5, 5, 5]:
         return
     image, filter, output = (type.shape for type in types)
-    maps = getattr(op.attrs.get(_MEMOIZED_MAPS), "items", ())
+    maps: Sequence[Attribute] = getattr(op.attrs.get(_MEMOIZED_MAPS), "items", ())
 
     def fits(groups: int, features: int) -> bool:
         sizes = ({groups, image[1], output[1]}, {features, output[2]})
