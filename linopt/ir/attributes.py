@@ -154,6 +154,11 @@ class DictAttr(dict[str, Attribute], Attribute):
             found = DictAttr._instances[key] = DictAttr(key)
         return found
 
+    @cached_property
+    def sound_uses(self) -> set[tuple[object, ...]]:
+        """The op definitions and types that the verifier has accepted with these attributes."""
+        return set()
+
     def updated(self, **changes: Attribute | None) -> DictAttr:
         """A copy with entries set, or removed where the value is None."""
         merged = {**self, **changes}

@@ -39,6 +39,8 @@ def is_removable(op: Operation) -> bool:
 
 
 def is_dead(op: Operation) -> bool:
+    if op.opdef.traits & Trait.TERMINATOR:
+        return False
     for result in op.results:
         if result.uses:
             return False

@@ -117,6 +117,9 @@ class OpDef:
         self.result_names = result_names
         self.argument_names = argument_names
         self.is_notable = bool(effects) or not operands
+        self.has_structure = bool(
+            regions or verify_context or parents or traits & (Trait.TERMINATOR | Trait.SYMBOL)
+        )
         self.has_segments = [c.count == ONE for c in operands.values()].count(False) > 1
         self.defaults = {key: c.default for key, c in attrs.items() if c.default is not None}
 
@@ -126,7 +129,9 @@ class OpDef:
     def complete(self, attrs: Mapping[str, Attribute], sizes: Sequence[int] = ()) -> DictAttr:
         """`attrs` with defaults filled in, and with the operand groups' `sizes` if it keeps them."""
         if self.has_segments and sizes:
-            attrs = {**attrs, SEGMENTS: segment_sizes(*sizes)}
+            segments = segment_sizes(*sizes)
+            if attrs.get(SEGMENTS) is not segments:
+                attrs = {**attrs, SEGMENTS: segments}
         if self.defaults and not self.defaults.keys() <= attrs.keys():
             attrs = {**self.defaults, **attrs}
         return DictAttr.of(attrs)

@@ -9,8 +9,6 @@ from linopt.ir.opdef import Trait
 from linopt.ir.signature import verify_signature
 from linopt.ir.symbols import symbol_name, visibility
 
-_NEEDS_CONTEXT = Trait.TERMINATOR | Trait.SYMBOL
-
 
 def verify(root: Operation) -> None:
     """Raise a `LinoptError` for the first fault in `root`, which must be isolated from above."""
@@ -23,20 +21,19 @@ def verify(root: Operation) -> None:
 
 class _Verifier:
     def __init__(self) -> None:
-        self.sound_signatures: set[tuple[object, ...]] = set()
         self.visible: set[Value] = set()
         # mlir-opt reports dominance last, so the first bad use waits here.
         self.bad_use: tuple[Operation, Value] | None = None
 
     def verify_ops(self, block: Block) -> list[Value]:
         """Verify a block's ops, and return the values that it made visible."""
-        visible, sound = self.visible, self.sound_signatures
+        visible = self.visible
         defined = block.args.copy()
         visible.update(defined)
         op = block.first
         while op is not None:
             opdef = op.opdef
-            parts: list[object] = [opdef, op.attrs, len(op.operands)]
+            parts: list[object] = [opdef, len(op.operands)]
             for value in op.operands:
                 parts.append(value.type)
                 if value not in visible and self.bad_use is None:
@@ -44,17 +41,10 @@ class _Verifier:
             for value in op.results:
                 parts.append(value.type)
             signature = tuple(parts)
-            if signature not in sound:
+            if signature not in op.attrs.sound_uses:
                 verify_signature(op)
-                sound.add(signature)
-            if (
-                opdef.traits & _NEEDS_CONTEXT
-                or opdef.regions
-                or op.regions
-                or opdef.verify_context
-                or opdef.parents
-                or op.successors
-            ):
+                op.attrs.sound_uses.add(signature)
+            if opdef.has_structure or op.regions or op.successors:
                 self.verify_structure(op)
             for value in op.results:
                 visible.add(value)

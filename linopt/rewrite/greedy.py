@@ -9,7 +9,7 @@ from linopt.ir.core import Operation, Value
 from linopt.ir.effects import is_dead
 from linopt.ir.interned import Attribute
 from linopt.ir.opdef import OpDef
-from linopt.ir.registry import Folder, lookup_folder
+from linopt.ir.registry import Folded, Folder, lookup_folder
 from linopt.rewrite.constants import ConstantPool
 from linopt.rewrite.patterns import Pattern, PatternSource
 from linopt.rewrite.regions import simplify_region, without_unreachable
@@ -79,17 +79,20 @@ class _Driver:
             op = worklist.popitem()[0]
             if op.block is None:
                 continue
-            if is_dead(op):
+            results = op.results
+            if not (results and results[0].uses) and is_dead(op):
                 statistics["dead ops erased"] += 1
                 changed = rewriter.erase(op)
                 continue
             folder, patterns = self._rules.get(op.opdef) or self._load_rules(op.opdef)
-            if folder is not None and apply_folder(op, folder, rewriter):
+            outcome = None if folder is None else folder(op)
+            if outcome is not None and outcome is not False and _apply_fold(op, outcome, rewriter):
                 statistics["ops folded"] += 1
                 changed = True
                 continue
+            block, loc = op.block, op.loc
             for pattern in patterns:
-                rewriter.block, rewriter.anchor, rewriter.loc = op.block, op, op.loc
+                rewriter.block, rewriter.anchor, rewriter.loc = block, op, loc
                 if pattern(op, rewriter):
                     statistics[getattr(pattern, "__name__", "patterns applied")] += 1
                     changed = True
@@ -106,9 +109,13 @@ class _Driver:
 def apply_folder(op: Operation, folder: Folder, rewriter: Rewriter) -> bool:
     """Fold `op` and replace it, unless one of the constants has no valid op. True on a change."""
     outcome = folder(op)
-    if outcome is None or outcome is False:
-        return False
-    if outcome is True:
+    return outcome is not None and outcome is not False and _apply_fold(op, outcome, rewriter)
+
+
+def _apply_fold(
+    op: Operation, outcome: Folded | Sequence[Folded] | bool, rewriter: Rewriter
+) -> bool:
+    if isinstance(outcome, bool):
         rewriter.modified(op)
         return True
     folded = [outcome] if isinstance(outcome, Value | Attribute) else outcome

@@ -26,7 +26,7 @@ def simplify_region(region: Region, rewriter: Rewriter, *, merge_blocks: bool) -
         op = block.last
         while op is not None:
             previous = op.prev
-            if is_dead(op):
+            if not (op.results and op.results[0].uses) and is_dead(op):
                 changed = rewriter.erase(op)
             else:
                 for inner in op.regions:

@@ -81,8 +81,8 @@ def run(reader: Reader, actions: Actions) -> Any:
 
     def lex(state: int, offset: int) -> tuple[str | None, int, int]:
         found: Any = lexeme(text, offset)
-        start, end = found.span(found.re.groups)
-        word = text[start:end] or END
+        start, end = found.span(1)
+        word = found[1] or END
         if word in rows[state]:
             return word, start, end
         for terminal in patterns[state]:
@@ -104,6 +104,9 @@ def run(reader: Reader, actions: Actions) -> Any:
 
         if step < 0:
             symbol, length, action, plan, inline = rules[~step]
+            if inline and plan == (0,) and length == 1:
+                state = states[-1] = rows[states[-2]][symbol]
+                continue
             base = len(values) - length
             children: list[Any] = []
             for position in plan:

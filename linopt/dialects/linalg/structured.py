@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from linopt.ir.affine import Dim
 from linopt.ir.affine_map import AffineMap
-from linopt.ir.attributes import ArrayAttr, Enum, IntegerAttr
+from linopt.ir.attributes import ArrayAttr, DictAttr, Enum, IntegerAttr, segment_sizes
 from linopt.ir.builder import Builder
 from linopt.ir.core import Block, Operation, Value
 from linopt.ir.interned import Attribute
@@ -22,6 +23,11 @@ Maps = tuple[AffineMap, ...]
 Iterators = tuple[Attribute, ...]
 
 
+def _first_segment(op: Operation) -> int:
+    sizes: Any = op.attrs[SEGMENTS]
+    return sizes.values[0]  # type: ignore[no-any-return]
+
+
 class StructuredDef(OpDef):
     """`loops` gives an op's maps and iterator types; `input_count` its number of inputs."""
 
@@ -29,7 +35,7 @@ class StructuredDef(OpDef):
         self,
         *args: Any,
         loops: Callable[[Operation], tuple[Maps, Iterators]],
-        input_count: Callable[[Operation], int] = lambda op: op.ints(SEGMENTS)[0],
+        input_count: Callable[[Operation], int] = _first_segment,
         **kwargs: Any,
     ) -> None:
         super().__init__(*args, regions=1, effects=buffer_effects, **kwargs)
@@ -177,6 +183,11 @@ def generic_attrs(
     return {"indexing_maps": ArrayAttr(tuple(maps)), "iterator_types": ArrayAttr(tuple(iterators))}
 
 
+@lru_cache(maxsize=4096)
+def _all_generic_attrs(maps: Maps, iterators: Iterators, *sizes: int) -> DictAttr:
+    return DictAttr.of({**generic_attrs(maps, iterators), SEGMENTS: segment_sizes(*sizes)})
+
+
 def create_generic(
     builder: Builder,
     inputs: Sequence[Value],
@@ -193,7 +204,8 @@ def create_generic(
     if body is None:
         body = Block([scalar_type(value.type) for value in (*inputs, *inits)], builder.loc)
     types = [init.type for init in inits if init.type.is_tensor]
-    attrs = {**attrs, **generic_attrs(maps, iterators)}
+    own = _all_generic_attrs(tuple(maps), tuple(iterators), len(inputs), len(inits))
+    attrs = {**attrs, **own} if attrs else own
     return builder.create("linalg.generic", [inputs, inits], types, attrs, [[body]])
 
 

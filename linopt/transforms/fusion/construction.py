@@ -45,13 +45,19 @@ def fuse_pair(
         as_upstream and effects_in(producer.body) & ~Effect.READ == Effect.ABORT
     )
 
+    last_first = sorted(fed, reverse=True)
+
     def merged(of_consumer: Sequence[T], of_producer: Sequence[T]) -> list[T]:
-        items = [*of_consumer[: consumer.input_count]]
-        for position in sorted(fed, reverse=True):
+        items = list(of_consumer)
+        if as_inits:
+            items[consumer.input_count : consumer.input_count] = [of_producer[i] for i in as_inits]
+        for position in last_first:
             del items[position]
-        at = min(fed)
-        items[at:at] = [*of_producer[: producer.input_count], *[of_producer[i] for i in as_inputs]]
-        return [*items, *[of_producer[i] for i in as_inits], *of_consumer[consumer.input_count :]]
+        inputs = of_producer[: producer.input_count]
+        if as_inputs:
+            inputs = [*inputs, *[of_producer[i] for i in as_inputs]]
+        items[position:position] = inputs
+        return items
 
     first = (
         old_producer.regions[0].clone_blocks({})[0]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Mapping
 
-from linopt.dialects.linalg.structured import Structured, create_generic
+from linopt.dialects.linalg.structured import Structured, create_generic, is_structured
 from linopt.dialects.sizes import sizes_of
 from linopt.dialects.tensor.build import empty
 from linopt.ir.core import Operation, Value
@@ -137,6 +137,18 @@ def remove_unused_cycles(op: Operation, rewriter: Rewriter) -> bool:
         ):
             changed = rewriter.replace(step, argument)
     return changed
+
+
+def take_size_from_init(dim: Operation, rewriter: Rewriter) -> bool:
+    """A result is as large as its init. Asking the init leaves the result one use fewer."""
+    source = dim.operands[0]
+    producer = source.op
+    if producer is None or not is_structured(producer.opdef):
+        return False
+    rewriter.set_operand(dim, 0, Structured(producer).inits[source.index])
+    if source.has_one_use:
+        rewriter.modified(*source.uses)
+    return True
 
 
 def forget_unread_inits(op: Operation, rewriter: Rewriter) -> bool:

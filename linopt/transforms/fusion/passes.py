@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from linopt.dialects.linalg.structured import Structured, is_structured
+from linopt.dialects.linalg.structured import REDUCTION, Structured, generic_loops, is_structured
 from linopt.ir.core import Operation, Value
 from linopt.ir.opdef import OpDef
 from linopt.rewrite.greedy import Statistics, apply_patterns
@@ -30,7 +30,9 @@ def producer_fusion(policy: Policy) -> Pattern:
     def fuse_producer_and_consumer(op: Operation, rewriter: Rewriter) -> bool:
         for position, operand in enumerate(op.operands):
             producer = operand.op
-            if producer is None or producer.name != _GENERIC or policy.objection(op, position):
+            if producer is None or producer.name != _GENERIC:
+                continue
+            if REDUCTION in generic_loops(producer)[1] or policy.objection(op, position):
                 continue
             if _is_lopsided(producer, op) and rewriter.defer(op):
                 continue
@@ -56,6 +58,8 @@ def _elementwise_patterns(policy: Policy) -> Patterns:
     patterns = Patterns()
     for step in steps:
         patterns.add(step, _GENERIC)
+    if not policy.as_upstream:
+        patterns.add(operands.take_size_from_init, "tensor.dim")
     return patterns
 
 

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import binascii
 from collections.abc import Sequence
+
+import numpy as np
 
 from linopt.ir.elements import Blob, DenseAttr, storage_size
 from linopt.ir.types import Type
@@ -12,8 +15,31 @@ def transposed(value: DenseAttr, permutation: Sequence[int], type: Type) -> Dens
     """`value` as a `type`, whose dimension i is `value`'s dimension `permutation[i]`."""
     if value.splat is not None or not type.element_count:
         return value.reshaped(type)
-    import numpy as np
+    return DenseAttr(type, _PermutedBlob(value, permutation))
 
-    elements = np.frombuffer(value.data.read(), f"V{storage_size(type.element)}")
-    data = elements.reshape(value.type.shape).transpose(permutation).tobytes()
-    return DenseAttr(type, Blob(data))
+
+class _PermutedBlob(Blob):
+    """A strided view of a constant's hex digits. Weights are copied only as they are printed."""
+
+    __slots__ = ("_elements", "_element_size")
+
+    def __init__(self, value: DenseAttr, permutation: Sequence[int]) -> None:
+        digits = value.data.hex_digits()
+        self._element_size = storage_size(value.type.element)
+        elements = np.frombuffer(digits, f"V{2 * self._element_size}")
+        # NumPy allows 64 dimensions, and those of size 1 change no order.
+        kept = [dim for dim, size in enumerate(value.type.shape) if size != 1]
+        elements = elements.reshape([value.type.shape[dim] for dim in kept])
+        self._elements = elements.transpose([kept.index(x) for x in permutation if x in kept])
+        super().__init__(digits, is_hex=True)
+
+    def read(self, start: int = 0, stop: int | None = None) -> bytes:
+        if not start and stop is None:
+            return binascii.unhexlify(self.hex_digits())
+        stop = self.size if stop is None else stop
+        first, skipped = divmod(start, self._element_size)
+        covering = self._elements.flat[first : stop // self._element_size + 1]
+        return binascii.unhexlify(covering.tobytes())[skipped : skipped + stop - start]
+
+    def hex_digits(self) -> memoryview:
+        return self._elements.copy().reshape(-1).view(np.uint8).data

@@ -266,6 +266,38 @@ func.func @assert_on_unread_elements(%x: tensor<6xf32>, %e: tensor<3xf32>) -> te
 
 // -----
 
+// A result's size is its init's, so asking for it does not block fusion.
+// CHECK-LABEL: func.func @size_of_a_result(
+// CHECK: linalg.generic
+// CHECK: math.exp
+// CHECK-NEXT: arith.negf
+// CHECK-NOT: linalg.generic
+// CHECK: return
+func.func @size_of_a_result(%x: tensor<?xf32>) -> tensor<?xf32> {
+  %zero = arith.constant 0 : index
+  %0 = linalg.generic {
+      indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>],
+      iterator_types = ["parallel"]}
+      ins(%x : tensor<?xf32>) outs(%x : tensor<?xf32>) {
+  ^bb0(%a: f32, %o: f32):
+    %r = math.exp %a : f32
+    linalg.yield %r : f32
+  } -> tensor<?xf32>
+  %n = tensor.dim %0, %zero : tensor<?xf32>
+  %e = tensor.empty(%n) : tensor<?xf32>
+  %1 = linalg.generic {
+      indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>],
+      iterator_types = ["parallel"]}
+      ins(%0 : tensor<?xf32>) outs(%e : tensor<?xf32>) {
+  ^bb0(%a: f32, %o: f32):
+    %r = arith.negf %a : f32
+    linalg.yield %r : f32
+  } -> tensor<?xf32>
+  return %1 : tensor<?xf32>
+}
+
+// -----
+
 // A fill that only gives a size is not run.
 // CHECK-LABEL: func.func @fill_gives_the_size(
 // CHECK-NOT: linalg.fill

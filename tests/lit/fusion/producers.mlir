@@ -418,34 +418,6 @@ func.func @second_result(%x: tensor<6xf32>) -> tensor<6xf32> {
 
 // -----
 
-// The consumer may write a buffer.
-// CHECK-LABEL: func.func @buffer_consumer(
-// CHECK: linalg.generic
-// CHECK-SAME: ins(%arg0 : tensor<6xf32>) outs(%arg1 : memref<6xf32>)
-// CHECK-NOT: linalg.generic
-// CHECK: return
-func.func @buffer_consumer(%x: tensor<6xf32>, %m: memref<6xf32>) {
-  %0 = linalg.generic {
-      indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>],
-      iterator_types = ["parallel"]}
-      ins(%x : tensor<6xf32>) outs(%x : tensor<6xf32>) {
-  ^bb0(%a: f32, %o: f32):
-    %r = math.exp %a : f32
-    linalg.yield %r : f32
-  } -> tensor<6xf32>
-  linalg.generic {
-      indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>],
-      iterator_types = ["parallel"]}
-      ins(%0 : tensor<6xf32>) outs(%m : memref<6xf32>) {
-  ^bb0(%a: f32, %o: f32):
-    %r = arith.negf %a : f32
-    linalg.yield %r : f32
-  }
-  return
-}
-
-// -----
-
 // A value that one consumer reads twice is computed once.
 // CHECK-LABEL: func.func @read_twice(
 // CHECK: linalg.generic

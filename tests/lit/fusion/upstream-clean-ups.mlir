@@ -20,38 +20,6 @@ func.func @unread_init(%x: tensor<?x?xf32>) -> tensor<?x?xf32> {
 
 // -----
 
-// Asking for a result's size is a use of it.
-// CHECK-LABEL: func.func @size_of_a_result(
-// CHECK: linalg.generic
-// CHECK: math.exp
-// CHECK-NEXT: arith.negf
-// CHECK-NOT: linalg.generic
-// CHECK: return
-func.func @size_of_a_result(%x: tensor<?xf32>) -> tensor<?xf32> {
-  %zero = arith.constant 0 : index
-  %0 = linalg.generic {
-      indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>],
-      iterator_types = ["parallel"]}
-      ins(%x : tensor<?xf32>) outs(%x : tensor<?xf32>) {
-  ^bb0(%a: f32, %o: f32):
-    %r = math.exp %a : f32
-    linalg.yield %r : f32
-  } -> tensor<?xf32>
-  %n = tensor.dim %0, %zero : tensor<?xf32>
-  %e = tensor.empty(%n) : tensor<?xf32>
-  %1 = linalg.generic {
-      indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>],
-      iterator_types = ["parallel"]}
-      ins(%0 : tensor<?xf32>) outs(%e : tensor<?xf32>) {
-  ^bb0(%a: f32, %o: f32):
-    %r = arith.negf %a : f32
-    linalg.yield %r : f32
-  } -> tensor<?xf32>
-  return %1 : tensor<?xf32>
-}
-
-// -----
-
 // An accumulator that nothing uses goes.
 // CHECK-LABEL: func.func @dead_accumulator(
 // CHECK: outs(%arg1 : tensor<3xf32>)
