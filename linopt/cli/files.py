@@ -54,7 +54,7 @@ def open_output(path: str) -> Iterator[BinaryIO]:
     with suppress(Discard):
         if path == STANDARD_STREAM or path == "/dev/stdout":
             yield sys.stdout.buffer
-        elif os.path.exists(path) and not os.path.isfile(path):
+        elif not os.path.basename(path) or (os.path.exists(path) and not os.path.isfile(path)):
             with _create(path, "wb", path) as device:
                 yield device
         else:

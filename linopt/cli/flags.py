@@ -18,7 +18,7 @@ _COUNT = click.IntRange(min=0)
 
 
 def _flag(name: str, summary: str, **settings: Any) -> click.Option:
-    return click.Option([name], is_flag=True, help=summary, **settings)
+    return click.Option(name.split(), is_flag=True, help=summary, **settings)
 
 
 def _option(name: str, metavar: str, summary: str, **settings: Any) -> click.Option:
@@ -79,18 +79,22 @@ _PARAMETERS: list[click.Parameter] = [
     _flag("--list-passes", "List the passes and exit."),
     _flag("--show-dialects", "List the dialects and exit."),
     _flag("--version", "Show the version and exit."),
+    _flag("-h --help", "Show this message and exit."),
 ]
 
 
-@click.command(
-    cls=OptCommand, params=_PARAMETERS, context_settings={"help_option_names": ["-h", "--help"]}
-)
-def command(*, list_passes: bool, show_dialects: bool, version: bool, **settings: Any) -> int:
+# click's own --help would search for translations on every run.
+@click.command(cls=OptCommand, params=_PARAMETERS, add_help_option=False)
+def command(
+    *, help: bool, version: bool, show_dialects: bool, list_passes: bool, **settings: Any
+) -> int:
     """Read MLIR from INPUT or stdin, run passes in the order given, and print the result.
 
     Flags take one dash or two. Give a pass options as --PASS='NAME=VALUE NAME=VALUE'.
     """
-    if version:
+    if help:
+        print(click.get_current_context().get_help())
+    elif version:
         print(f"linopt {__version__}")
     elif show_dialects:
         print(f"Available Dialects: {','.join(DIALECTS)}")

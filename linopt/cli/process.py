@@ -17,6 +17,9 @@ _PIPE_CLOSED = 141
 
 def run_and_exit(command: click.Command, name: str) -> NoReturn:
     """Run a command that returns its exit status, then exit without freeing the IR."""
+    for stream, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, stream) is None:  # The caller closed it.
+            setattr(sys, stream, open(os.devnull, mode))  # noqa: SIM115
     status = run_command(command, name, sys.argv[1:])
     with suppress(OSError):
         sys.stderr.flush()

@@ -86,6 +86,8 @@ def test_flags_that_change_nothing_are_accepted(cli):
         (["."], "cannot open input file '.': Is a directory"),
         (["-o"], "requires a value"),
         (["-o", "missing/out.mlir"], "cannot open output file 'missing/out.mlir'"),
+        (["-o", "folder/"], "cannot open output file 'folder/'"),
+        (["-o", ""], "cannot open output file ''"),
         (["a.mlir", "b.mlir"], "unexpected extra argument"),
     ],
 )

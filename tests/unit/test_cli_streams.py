@@ -90,6 +90,12 @@ def test_a_closed_pipe_ends_quietly():
     assert process.returncode == 128 + signal.SIGPIPE
 
 
+def test_closed_standard_streams_are_no_obstacle(tmp_path):
+    arguments = [*COMMAND, "-o", tmp_path / "out"]
+    subprocess.run(["sh", "-c", '"$@" <&- >&- 2>&-', "sh", *arguments], check=True)
+    assert (tmp_path / "out").read_text() == EMPTY
+
+
 def test_ctrl_c_ends_quietly():
     with start("--dump-pass-pipeline") as process:
         assert process.stderr.readline() == b"builtin.module()\n"
