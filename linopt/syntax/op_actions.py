@@ -6,6 +6,7 @@ from typing import Any
 
 from linopt.diagnostics import LinoptError
 from linopt.ir.attributes import DictAttr
+from linopt.ir.interned import Attribute
 from linopt.ir.locations import Location
 from linopt.ir.opdef import PROPERTIES, SEGMENTS, OpDef, Trait
 from linopt.ir.types import FunctionType, Type
@@ -22,6 +23,7 @@ from linopt.syntax.family import (
 )
 from linopt.syntax.legacy import CHANGED, CHANGED_IN_GENERIC_FORM
 from linopt.syntax.reader import Actions, Reader, find_op, parse_int64
+from linopt.syntax.type_actions import named_type
 
 ACTIONS = Actions()
 
@@ -61,12 +63,20 @@ def custom_operation(
 
 
 @ACTIONS.rule
+def signature_alias(reader: Reader, name: str) -> FunctionType:
+    signature = named_type(reader, name)
+    if not isinstance(signature, FunctionType):
+        raise LinoptError("expected function type")
+    return signature
+
+
+@ACTIONS.rule
 def generic_op(
     reader: Reader,
     name: str,
     refs: list[Ref],
     successors: list[str],
-    properties: DictAttr | None,
+    properties: Attribute | None,
     regions: list[RegionSyntax],
     attrs: DictAttr | None,
     signature: FunctionType,
@@ -86,7 +96,12 @@ def generic_op(
     op.regions = regions
     entries = dict(attrs or {})
     if properties is not None:
-        entries.update({PROPERTIES: properties} if opdef.traits & Trait.FOREIGN else properties)
+        if opdef.traits & Trait.FOREIGN:
+            entries[PROPERTIES] = properties
+        elif isinstance(properties, DictAttr):
+            entries.update(properties)
+        else:
+            raise LinoptError(f"invalid properties {properties} for op {opdef.name}")
     if opdef.has_segments and "operand_segment_sizes" in entries:
         entries[SEGMENTS] = entries.pop("operand_segment_sizes")
     op.attrs = entries

@@ -49,3 +49,8 @@
 "x.op"() {a = [distinct[7]<1>, distinct[3]<>, distinct[7]<1>]} : () -> ()
 // CHECK: "x.op"() {a = [#shop.tag, #shop.price<12, {"}"}> : i32]} : () -> ()
 "x.op"() {a = [#shop.tag, #shop.price<12, {"}"}> : i32]} : () -> ()
+
+// Another dialect's properties may be any attribute, and a signature may be an alias.
+// CHECK: "x.op"() <[1, 2]> : () -> i1
+!signature = () -> i1
+"x.op"() <[1, 2]> : !signature
