@@ -80,7 +80,10 @@ _BUILTIN = [
         "linalg-optimize",
         "Make the fewest and fastest kernels, by a cost model",
         "optimize.pipeline:optimize",
-        {"constant-limit": _CONSTANT_LIMIT},
+        {
+            "constant-limit": _CONSTANT_LIMIT,
+            "interleave": Option(True, "Let large sums work on several rows at once"),
+        },
     ),
     PassInfo(
         "linalg-simplify-kernels",
@@ -117,6 +120,11 @@ _BUILTIN = [
         "linalg-merge-siblings",
         "Merge generics that run over the same loops",
         "optimize.siblings:merge_sibling_kernels",
+    ),
+    PassInfo(
+        "linalg-interleave-reductions",
+        "Let large sums work on several rows at once, each in its original order",
+        "optimize.interleave:interleave_reductions",
     ),
     PassInfo(
         "view-op-graph",
