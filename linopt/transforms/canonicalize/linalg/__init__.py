@@ -20,7 +20,7 @@ from linopt.transforms.canonicalize.linalg.structured import (
 _MODULES = {
     "linalg.broadcast": ("rearranging",),
     "linalg.copy": ("fills",),
-    "linalg.pack": ("fills", "relayout"),
+    "linalg.pack": ("relayout", "fills"),
     "linalg.transpose": ("fills", "rearranging"),
     "linalg.unpack": ("relayout",),
     "tensor.collapse_shape": ("fills",),

@@ -15,6 +15,11 @@ from linopt.rewrite.rewriter import Rewriter
 PATTERNS = Patterns()
 
 
+def _unpacks_a_pack(op: Operation) -> bool:
+    """mlir-opt leaves such an op alone unless the two cancel."""
+    return op.name == "linalg.unpack" and op.operands[0].defined_by("linalg.pack") is not None
+
+
 @PATTERNS.on("linalg.pack", "linalg.unpack")
 def cancel_round_trip(op: Operation, rewriter: Rewriter) -> bool:
     """pack(unpack(x)) -> x, and unpack(pack(x)) -> x."""
@@ -46,7 +51,7 @@ def drop_needless_padding(op: Operation, rewriter: Rewriter) -> bool:
 def skip_overwritten_producer(op: Operation, rewriter: Rewriter) -> bool:
     """An unpack writes all of its destination, so only that tensor's shape matters."""
     init = tied_init(op.operands[1])
-    if init is None or init.type is not op.result.type:
+    if init is None or init.type is not op.result.type or _unpacks_a_pack(op):
         return False
     rewriter.set_operand(op, 1, init)
     return True
@@ -67,7 +72,7 @@ def _only_trims_last_tiles(view: Relayout, slice_op: Operation) -> bool:
 @PATTERNS.on("linalg.unpack")
 def unpack_into_slice(op: Operation, rewriter: Rewriter) -> bool:
     """extract_slice(unpack(x into y)) -> unpack(x into extract_slice(y))"""
-    if not op.result.has_one_use:
+    if not op.result.has_one_use or _unpacks_a_pack(op):
         return False
     (user,) = op.result.uses
     if user.name != "tensor.extract_slice" or not _only_trims_last_tiles(Relayout(op), user):
@@ -83,6 +88,8 @@ def unpack_into_slice(op: Operation, rewriter: Rewriter) -> bool:
 @PATTERNS.on("linalg.pack", "linalg.unpack")
 def share_untiled_sizes(op: Operation, rewriter: Rewriter) -> bool:
     """A dimension without tiles has one size in both layouts."""
+    if _unpacks_a_pack(op):
+        return False
     view = Relayout(op)
     plain, packed = list(view.plain.shape), list(view.packed.shape)
     for outer, dim in enumerate(view.permutation):

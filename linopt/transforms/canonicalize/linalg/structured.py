@@ -99,9 +99,7 @@ def _without_casts(op: Operation) -> list[Value] | None:
             break
     else:
         return None
-    sources = [
-        x.op.operands[0] if x.op and tensor.is_foldable_cast(x.op) else x for x in op.operands
-    ]
+    sources = list(map(tensor.without_foldable_cast, op.operands))
     return None if sources == op.operands else sources
 
 

@@ -3,24 +3,16 @@
 from __future__ import annotations
 
 from linopt.diagnostics import LinoptError
+from linopt.dialects.destinations import tied_init
 from linopt.dialects.tensor.build import cast_if_needed, without_foldable_cast
 from linopt.ir.core import Operation, Value
 from linopt.ir.signature import verify_signature
 from linopt.rewrite.rewriter import Rewriter
 
-_INIT_GROUPS = ("outputs", "output", "dest")
-_OUTSIDE_LINALG = (
-    "bufferization.materialize_in_destination", "scf.forall", "tensor.insert",
-    "tensor.insert_slice",
-)  # fmt: skip
-
 
 def tensor_inits(op: Operation) -> list[Value]:
     """The init of each result; empty unless `op` is in destination style."""
-    if op.opdef.dialect != "linalg" and op.name not in _OUTSIDE_LINALG:
-        return []
-    groups = [name for name in _INIT_GROUPS if name in op.opdef.operands]
-    return [init for name in groups for init in op.group(name) if init.type.is_tensor]
+    return [init for init in map(tied_init, op.results) if init is not None]
 
 
 def _is_well_typed(op: Operation) -> bool:
