@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import ml_dtypes
 import numpy as np
 
+from linopt.interpreter.numbers import float_limits
 from linopt.interpreter.values import Array, Shape
 
 
@@ -16,7 +16,7 @@ def rounding_tolerance(array: Array) -> float:
     """A relative error that a last-place difference in a few math functions explains."""
     if is_exact(array):
         return 0
-    eps = float(ml_dtypes.finfo(array.dtype).eps)
+    eps = float(float_limits(array.dtype).eps)
     return eps * (64 if array.itemsize >= 4 else 1)
 
 

@@ -21,7 +21,9 @@ _EXACT = {
         "ipowi", "isfinite", "isinf", "isnan", "isnormal", "round", "roundeven", "rsqrt", "sqrt",
         "trunc",
     },
-    "complex": {"add", "bitcast", "conj", "constant", "create", "eq", "im", "neg", "neq", "re", "sub"},
+    "complex": {
+        "add", "bitcast", "conj", "constant", "create", "eq", "im", "neg", "neq", "re", "sub",
+    },
 }  # fmt: skip
 """In these dialects, the ops whose results do not depend on a math library. MLIR lowers `rsqrt`
 to a square root and a division, which is also how the interpreter computes it."""

@@ -6,7 +6,7 @@ The second must *refine* the first: where the first has no defined result, anyth
 from __future__ import annotations
 
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +16,7 @@ from linopt.interpreter.comparison import excess, is_exact, rounding_tolerance, 
 from linopt.interpreter.errors import AssertionFailed, ExecutionError, Unsupported
 from linopt.interpreter.functions import bind, defined_functions, outputs, to_numpy
 from linopt.interpreter.inputs import InputGenerator
+from linopt.interpreter.library import declared_meanings
 from linopt.interpreter.machine import OP_WORK, Machine
 from linopt.interpreter.ops.elementwise import flags
 from linopt.interpreter.ops.memref import global_buffer
@@ -50,6 +51,7 @@ class _Run:
 
     def __init__(self, function: Operation, inputs: Sequence[Array], machine: Machine) -> None:
         self.function = function
+        self.inputs = inputs
         self.machine = machine
         self.error: ExecutionError | None = None
         self.outputs: dict[str, tuple[Data, Type]] = {}
@@ -65,12 +67,14 @@ class _Run:
                 whole = Data(argument.storage.array, argument.storage.undefined)
                 self.outputs[f"the allocation around argument {position}"] = whole, type
 
-    def observe_globals(self, names: Sequence[str]) -> None:
-        for name in names:
-            definition = lookup_symbol(self.function, name)
-            assert definition is not None
-            view = global_buffer(self.machine, definition).view()
-            self.outputs[f"the global @{name}"] = view, definition.attr("type", Type)
+    def globals(self, names: Sequence[str]) -> dict[str, tuple[Data, Type]]:
+        """The contents of those of `names` that this run's module has and that can change."""
+        definitions = {name: lookup_symbol(self.function, name) for name in names}
+        return {
+            f"the global @{name}": (global_buffer(self.machine, op).view(), op.attr("type", Type))
+            for name, op in definitions.items()
+            if op is not None and op.name == "memref.global" and "constant" not in op.attrs
+        }
 
     @property
     def is_telling(self) -> bool:
@@ -82,83 +86,90 @@ class _Run:
 
 
 class EquivalenceChecker:
-    """`library` gives, by name, the ops that external functions stand for."""
+    """Compares modules with `before`, which must not change while this is in use."""
 
-    def __init__(self, seed: int = 0, library: Mapping[str, Operation] = {}) -> None:
-        self.seed = seed
-        self.library = library
+    def __init__(self, before: Operation, seed: int = 0) -> None:
+        self._functions = defined_functions(before)
+        self._seed = seed
+        self._library = declared_meanings(before)
+        self._references: dict[str, list[_Run]] = {}
 
-    def compare(self, before: Operation, after: Operation) -> list[Verdict]:
+    def compare(self, after: Operation) -> list[Verdict]:
         """A verdict for each function of `before`, but for private ones that `after` dropped."""
         counterparts = defined_functions(after)
         return [
-            self.compare_function(name, function, counterparts.get(name))
-            for name, function in defined_functions(before).items()
+            self._judge(name, function, counterparts.get(name))
+            for name, function in self._functions.items()
             if name in counterparts or visibility(function) == "public"
         ]
 
-    def compare_function(self, name: str, before: Operation, after: Operation | None) -> Verdict:
+    def _judge(self, name: str, before: Operation, after: Operation | None) -> Verdict:
         if after is None:
             return Verdict(name, before, DIFFERENT, "the function is gone")
         if function_type(before) is not function_type(after):
             return Verdict(name, before, UNCHECKED, f"its type is now '{function_type(after)}'")
         try:
-            return self._test(name, before, after)
+            if name not in self._references:
+                self._references[name] = list(self._reference_runs(before))
+            return self._test(name, self._references[name], after)
         except ExecutionError as error:
             return Verdict(name, before, UNCHECKED, error.message, cause=error)
 
-    def _test(self, name: str, before: Operation, after: Operation) -> Verdict:
-        generator = InputGenerator(before, self.seed)
-        compared = work = 0
-        obstacle = None
-        cautious = itertools.takewhile(lambda _: compared < _ENOUGH_INPUTS, generator.cautious())
-        for inputs in itertools.chain(generator.varied(), cautious if before.body.args else ()):
-            old = self._run(before, inputs, in_order=False)
-            work += old.machine.work
-            difference, cause = self._difference(old, after, inputs)
+    def _reference_runs(self, function: Operation) -> Iterator[_Run]:
+        generator = InputGenerator(function, self._seed)
+        telling = work = 0
+        wanted = itertools.takewhile(lambda _: telling < _ENOUGH_INPUTS, generator.cautious())
+        for attempts in itertools.chain(generator.varied(), ([inputs] for inputs in wanted)):
+            for inputs in attempts:
+                run = self._run(function, inputs, in_order=False)
+                yield run
+                telling += run.is_telling
+                work += run.machine.work
+                if work > (_ENOUGH_WORK if telling else _BUDGET):
+                    return
+                if run.error is None:
+                    break
+
+    def _test(self, name: str, references: list[_Run], after: Operation) -> Verdict:
+        before = references[0].function
+        for old in references:
+            difference, cause = self._difference(old, after)
             if difference:
-                # NumPy's matmul adds in its own order. Only a run in loop order is proof of a fault.
-                exact = self._run(before, inputs, in_order=True)
-                difference, cause = self._difference(exact, after, inputs)
+                # NumPy's matmul adds in its own order, so only a run in loop order shows a fault.
+                exact = self._run(before, old.inputs, in_order=True)
+                difference, cause = self._difference(exact, after)
             if difference:
-                arrays = list(map(to_numpy, inputs, before.body.arg_types))
+                arrays = list(map(to_numpy, old.inputs, before.body.arg_types))
                 return Verdict(name, before, DIFFERENT, difference, arrays, cause)
-            compared += old.is_telling
-            obstacle = obstacle or old.error
-            if work > (_ENOUGH_WORK if compared else _BUDGET):
-                break
-        if compared:
+        if any(run.is_telling for run in references):
             return Verdict(name, before, PASSED)
-        reason = obstacle.message if obstacle else "it computes no defined element"
-        return Verdict(name, before, UNCHECKED, f"on every input tried, {reason}", cause=obstacle)
+        error = next((run.error for run in references if run.error is not None), None)
+        reason = error.message if error else "its outputs were empty or undefined"
+        return Verdict(name, before, UNCHECKED, f"no input gave a result: {reason}", cause=error)
 
     def _run(self, function: Operation, inputs: Sequence[Array], *, in_order: bool) -> _Run:
-        run = _Run(
-            function, inputs, Machine(in_order=in_order, budget=_BUDGET, library=self.library)
-        )
+        machine = Machine(in_order=in_order, budget=_BUDGET, library=self._library)
+        run = _Run(function, inputs, machine)
         if isinstance(run.error, Unsupported):
             raise run.error
         return run
 
-    def _difference(
-        self, old: _Run, after: Operation, inputs: Sequence[Array]
-    ) -> tuple[str, ExecutionError | None]:
+    def _difference(self, old: _Run, after: Operation) -> tuple[str, ExecutionError | None]:
         """How `after` fails to refine the run `old`; empty if it does refine it."""
         if old.error is not None and not isinstance(old.error, AssertionFailed):
             return "", None
-        new = self._run(after, inputs, in_order=old.machine.in_order)
+        new = self._run(after, old.inputs, in_order=old.machine.in_order)
         if old.error is not None:
             stops = isinstance(new.error, AssertionFailed)
             return "" if stops else "an assertion that failed before no longer does", old.error
         if new.error is not None:
             return f"it now stops: {new.error.message}", new.error
-        touched = sorted({*old.machine.globals, *new.machine.globals})
-        for run in (old, new):
-            run.observe_globals([x for x in touched if lookup_symbol(run.function, x) is not None])
-        for label, (expected, type) in old.outputs.items():
-            if label not in new.outputs:
+        names = sorted({*old.machine.globals, *new.machine.globals})
+        before, now = old.outputs | old.globals(names), new.outputs | new.globals(names)
+        for label, (expected, type) in before.items():
+            if label not in now:
                 return f"{label} is now deallocated or gone", None
-            if difference := _data_difference(expected, new.outputs[label][0], type, old, new):
+            if difference := _data_difference(expected, now[label][0], type, old, new):
                 return f"{label} {difference}", None
         return "", None
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -26,7 +26,7 @@ from linopt.ir.affine import (
 from linopt.ir.affine_map import AffineMap
 from linopt.ir.core import Operation
 
-_OPERATORS = {
+_OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     ADD: operator.add,
     MUL: operator.mul,
     MOD: operator.mod,

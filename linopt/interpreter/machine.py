@@ -167,7 +167,7 @@ class Machine:
             )
             failure.blame(op)
             raise failure from None
-        return results  # type: ignore[no-any-return]
+        return results
 
     def _check_shape(self, shape: Sequence[int], type: Type) -> None:
         if not fits(shape, type):

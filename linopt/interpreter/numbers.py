@@ -6,6 +6,7 @@ or is a Python int above 64 bits.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -34,6 +35,8 @@ _FLOATS: dict[str, Any] = {
     "f4E2M1FN": ml_dtypes.float4_e2m1fn,
 }
 
+float_limits: Callable[[np.dtype[Any]], Any] = ml_dtypes.finfo
+
 
 def is_integer(type: Type) -> bool:
     return isinstance(type, IntegerType | IndexType)
@@ -54,7 +57,7 @@ def dtype_of(element: Type) -> np.dtype[Any]:
     if is_integer(element) and element.width:
         return np.dtype(bool) if element.width == 1 else integer_dtype(element.width)
     if isinstance(element, FloatType) and element.name in _FLOATS:
-        return np.dtype(_FLOATS[element.name])
+        return np.dtype(_FLOATS[element.name])  # type: ignore[no-any-return]
     if isinstance(element, ComplexType) and element.part in (F32, F64):
         return np.dtype(f"c{element.width // 8}")
     raise Unsupported(f"uses the type '{element}', which the interpreter does not support")
@@ -70,9 +73,9 @@ def unsigned(x: Array, width: int) -> Array:
     return bits if width in (1, 8, 16, 32, 64) else np.asarray(bits & (1 << width) - 1, dtype)
 
 
-def wrap(x: Array, width: int) -> Array:
+def wrap(integers: Array | int, width: int) -> Array:
     """Any integers, modulo 2**width, in the form that a type of that width has."""
-    x = np.asarray(x)
+    x = np.asarray(integers)
     if width == 1:
         return np.asarray(x & 1 != 0)
     dtype = integer_dtype(width)
@@ -100,7 +103,8 @@ def round_to(x: Array, dtype: np.dtype[Any]) -> Array:
     # Narrow types convert through f32. Rounding to odd first keeps that from rounding twice.
     single = x.astype(np.float32)
     if x.itemsize >= 4:
-        error = x.astype(np.longdouble if x.dtype.kind in "iu" else np.float64) - single
+        exact: Array = x.astype(np.longdouble if x.dtype.kind in "iu" else np.float64)
+        error = exact - single
         even = single.view(np.uint32) & 1 == 0
         towards = np.where(error > 0, np.float32(np.inf), np.float32(-np.inf))
         single = np.where(even & (abs(error) > 0), np.nextafter(single, towards), single)

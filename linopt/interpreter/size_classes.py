@@ -82,9 +82,9 @@ class SizeClasses:
         if op.has(Trait.FOREIGN):
             return
         if op.opdef.constant is not None:
-            if isinstance(value := op.result.constant, IntegerAttr):
-                self._unite([op.result], [value.value])
-                self.numbers.add(value.value)
+            if isinstance(number := op.result.constant, IntegerAttr):
+                self._unite([op.result], [number.value])
+                self.numbers.add(number.value)
         elif is_structured(op.opdef):
             self._learn_loops(Structured(op))
         elif kind == "dim" and isinstance(index := op.operands[1].constant, IntegerAttr):

@@ -13,10 +13,11 @@ from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
+from numpy.typing import NDArray
 
 from linopt.interpreter.errors import UndefinedBehavior
 
-Array = np.ndarray[Any, Any]
+Array = NDArray[Any]
 Shape = tuple[int, ...]
 CAUSE = np.uint32
 

@@ -35,9 +35,6 @@ class _Check(Instrumentation):
         self.verdicts: dict[str, Verdict] = {}
         """The worst verdict on each function in the latest run of a pipeline."""
 
-    def _compare(self, before: Operation, after: Operation) -> list[Verdict]:
-        return EquivalenceChecker(self.seed).compare(before, after)
-
     def _record(self, verdict: Verdict, culprit: str) -> None:
         if verdict.status == DIFFERENT:
             raise self._failure(verdict, culprit)
@@ -85,7 +82,7 @@ class VerifyEquivalence(_Check):
         # The copy stands beside `op`, to see the same symbols, without being in the block's list.
         self._before.block = op.block
         functions = defined_functions(op)
-        for verdict in self._compare(self._before, op):
+        for verdict in EquivalenceChecker(self._before, self.seed).compare(op):
             name = self._names.get(functions.get(verdict.name, op), verdict.name)
             self._record(replace(verdict, name=name), f"the pass '{step.name}'")
 
@@ -106,6 +103,6 @@ class VerifyAgainst(_Check):
         other = next(self.others, None)
         if other is None:
             raise root.plain_error(f"'{self.name}' has fewer parts than the input")
-        for verdict in self._compare(root, other):
+        for verdict in EquivalenceChecker(root, self.seed).compare(other):
             self._record(verdict, f"'{self.name}'")
         self._report("verify-against")

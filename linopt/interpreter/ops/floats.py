@@ -13,7 +13,15 @@ import ml_dtypes
 import numpy as np
 
 from linopt.dialects.arith import FLOAT_PREDICATES
-from linopt.interpreter.numbers import dtype_of, round_to, signed, unsigned, widened, wrap
+from linopt.interpreter.numbers import (
+    dtype_of,
+    float_limits,
+    round_to,
+    signed,
+    unsigned,
+    widened,
+    wrap,
+)
 from linopt.interpreter.ops.elementwise import Poisoned, elementwise, flags
 from linopt.interpreter.values import Array
 from linopt.ir.core import Operation
@@ -174,7 +182,7 @@ elementwise("math.isnan", "math.isinf", "math.isfinite")(
     lambda op, x: getattr(np, op.name.removeprefix("math."))(widened(x))
 )
 elementwise("math.isnormal")(
-    lambda op, x: np.isfinite(x) & (abs(x) >= ml_dtypes.finfo(x.dtype).smallest_normal)
+    lambda op, x: np.isfinite(x) & (abs(x) >= float_limits(x.dtype).smallest_normal)
 )
 
 

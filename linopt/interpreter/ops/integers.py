@@ -104,9 +104,7 @@ def _shift(function: Binary, read: Reading, *names: str) -> None:
             op, wrap(shifted, width), lambda read: read(x, width).astype(object) << amount
         )
         inexact = "isExact" in op.attrs and shifted << amount != bits
-        return Poisoned(
-            result.array, too_far | result.where | inexact | np.zeros(shifted.shape, bool)
-        )
+        return Poisoned(result.array, too_far | result.where | inexact)
 
 
 _shift(np.left_shift, unsigned, "arith.shli", "index.shl")

@@ -46,7 +46,8 @@ def _tiling(
     tiles = dict(zip(op.ints("inner_dims_pos"), machine.sizes(op, "inner_tiles")))
     if min(tiles.values(), default=1) <= 0:
         raise UndefinedBehavior("has a tile size that is not positive")
-    padded, split, outer = [], [], []
+    padded, outer = [], []
+    split: list[int] = []
     for dim, size in enumerate(shape):
         tile = tiles.get(dim, 1)
         outer.append(len(split))

@@ -194,8 +194,11 @@ class _Kernel:
         needed = {x for op in (*ops, self.body.terminator) for y in op.walk() for x in y.operands}
         sliced = {x: known[x] for x in needed.difference(x[0] for x in reloaded) if x in known}
         # With every loop fixed, values are true scalars, which any op accepts.
-        as_scalar = (lambda x: x.reshape(())) if loops == self.repeated else (lambda x: x)
+        is_one_point = loops == self.repeated
         point: list[slice] = list(self.whole)
+
+        def as_scalar(array: Any) -> Any:
+            return array.reshape(()) if is_one_point else array
 
         def here(array: Any) -> Any:
             return as_scalar(part(array, point))

@@ -1,0 +1,1 @@
+"""Random valid programs, and the check that every pass keeps their meaning."""
