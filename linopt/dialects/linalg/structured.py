@@ -164,13 +164,19 @@ class Structured:
         if map_.is_permutation:
             return True
         shape = self.op.operands[position].type.shape
-        if not map_.is_projected_permutation_or_zero or any(
-            size != 1 and not isinstance(expr, Dim) for expr, size in zip(map_.results, shape)
-        ):
-            return False
+        sizes = self.known_loop_sizes()
+        spanning: set[int] = set()
+        for expr, size in zip(map_.results, shape):
+            if isinstance(expr, Dim) and (
+                expr.position not in spanning or sizes[expr.position] == 1
+            ):
+                spanning.add(expr.position)
+            elif size != 1:
+                return 0 in shape
         risky = (0,) if assume_nonempty else (0, DYNAMIC)
-        sizes = enumerate(self.known_loop_sizes())
-        return not any(size in risky for loop, size in sizes if loop not in map_.used_dims)
+        return 0 in shape or not any(
+            size in risky for loop, size in enumerate(sizes) if loop not in spanning
+        )
 
     def index_ops(self) -> list[Operation]:
         """The `linalg.index` ops that read this op's loops."""
