@@ -6,7 +6,6 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
-from typing import TYPE_CHECKING
 
 from linopt.diagnostics import LinoptError
 from linopt.ir.attributes import ArrayAttr
