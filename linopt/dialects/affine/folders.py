@@ -10,9 +10,11 @@ from linopt.dialects.affine.compose import canonicalize_operands, compose, has_a
 from linopt.dialects.sizes import as_size, constant_int, mixed, split
 from linopt.ir.affine import AffineExpr, Binary, Constant, Symbol, combine
 from linopt.ir.affine_map import AffineMap, IntegerSet
-from linopt.ir.attributes import POISON, DenseArray, IntegerAttr
+from linopt.ir.attributes import POISON, DenseArray, IntegerAttr, SymbolRef
 from linopt.ir.core import Operation, Value
+from linopt.ir.elements import DenseAttr
 from linopt.ir.registry import Folded, Folders
+from linopt.ir.symbols import lookup_symbol
 from linopt.ir.types import INDEX
 
 FOLDERS = Folders()
@@ -58,6 +60,32 @@ def _fold_extremum(op: Operation) -> Folded | bool:
         return IntegerAttr(min(numbers) if op.name == "affine.min" else max(numbers), INDEX)
     op.set_attr("map", folded)
     return folded is not map
+
+
+@FOLDERS.of("affine.store", "affine.prefetch", "affine.dma_start", "affine.dma_wait")
+def _absorb_casts(op: Operation) -> bool:
+    from linopt.dialects.memref.build import absorb_casts  # Tensor programs never need it.
+
+    return absorb_casts(op, keep=op.operands[0] if op.name == "affine.store" else None)
+
+
+@FOLDERS.of("affine.load")
+def _fold_load(op: Operation) -> Folded | bool:
+    if _absorb_casts(op):
+        return True
+    reference = op.operands[0].defined_by("memref.get_global")
+    table = lookup_symbol(op, reference.attr("name", SymbolRef).name) if reference else None
+    data = table.attrs.get("initial_value") if table and "constant" in table.attrs else None
+    if not isinstance(data, DenseAttr):
+        return False
+    if data.splat is not None:
+        return data.splat
+    position = 0
+    for expr, size in zip(op.attr("map", AffineMap).results, data.type.shape):
+        if not isinstance(expr, Constant) or not 0 <= expr.value < size:
+            return False
+        position = position * size + expr.value
+    return data.element(position)
 
 
 def _absorb_constant_basis(op: Operation) -> bool:

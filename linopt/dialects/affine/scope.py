@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from linopt.ir.attributes import IntegerAttr
+from linopt.dialects.sizes import queried_dim
 from linopt.ir.core import Operation, Value
 from linopt.ir.effects import is_pure
 from linopt.ir.opdef import Trait
@@ -86,17 +86,15 @@ def _is_outside_scope(value: Value, user: Operation) -> bool:
 def _size_needs(dim: Operation) -> Needs:
     if len(dim.operands) != 2:
         return None
-    source, position = dim.operands[0], dim.operands[1].constant
+    source, position = dim.operands[0], queried_dim(dim)
     if _is_top_level(source):
         return ()
     while (cast := source.defined_by("memref.cast")) and not cast.operands[0].type.is_unranked:
         source = cast.operands[0]
     maker, shape = source.op, source.type.shape
     groups = {"memref.alloc": "dynamicSizes", "memref.view": "sizes", "memref.subview": "sizes"}
-    if maker is None or maker.name not in groups or not isinstance(position, IntegerAttr):
+    if maker is None or maker.name not in groups or position is None:
         return None
-    if not 0 <= position.value < len(shape):
-        return None
-    if shape[position.value] != DYNAMIC:
+    if shape[position] != DYNAMIC:
         return ()
-    return maker.group(groups[maker.name])[shape[: position.value].count(DYNAMIC) :][:1]
+    return maker.group(groups[maker.name])[shape[:position].count(DYNAMIC) :][:1]
