@@ -23,7 +23,9 @@ def can_merge(first: Operation, second: Operation) -> bool:
     one, two = Structured(first), Structured(second)
     return (
         _iterators_agree(one, two)
-        and all(_is_forwarded(one, two, at) for at, x in enumerate(second.operands) if x.op is first)
+        and all(
+            _is_forwarded(one, two, at) for at, x in enumerate(second.operands) if x.op is first
+        )
         and _sizes_agree(one, two)
         and is_pure(first)
         and not effects_of(second) & ~Effect.ABORT
@@ -81,12 +83,15 @@ def merge_siblings(rewriter: Rewriter, first: Operation, second: Operation) -> O
                 inputs[value, map_] = body.add_arg(arg.type, arg.loc)
                 maps.append(map_)
             arg.replace_uses_with(inputs[value, map_])
+    # LLVM keeps an accumulator in a register only if it is the last to be stored.
+    early, late = (two, one) if two.is_parallel and not one.is_parallel else (one, two)
     yielded = []
-    for view in (one, two):
+    for view in (early, late):
         maps += view.init_maps
         for arg in view.body.args[view.input_count :]:
             arg.replace_uses_with(body.add_arg(arg.type, arg.loc))
         yielded += view.yielded
+    for view in (one, two):
         view.body.terminator.erase()
         for op in view.body:
             op.detach()
@@ -95,9 +100,10 @@ def merge_siblings(rewriter: Rewriter, first: Operation, second: Operation) -> O
     rewriter.at_end(body)
     rewriter.create("linalg.yield", [yielded])
     rewriter.before(second)
-    iterators = two.iterators if one.is_parallel else one.iterators
     values = [value for value, _ in inputs]
-    merged = create_generic(rewriter, values, one.inits + two.inits, maps, iterators, body)
-    rewriter.replace(second, merged.results[len(first.results) :])
-    rewriter.replace(first, merged.results[: len(first.results)])
+    merged = create_generic(rewriter, values, early.inits + late.inits, maps, late.iterators, body)
+    for old, new in zip(early.op.results + late.op.results, merged.results):
+        rewriter.replace_uses(old, new)
+    rewriter.erase(second)
+    rewriter.erase(first)
     return merged

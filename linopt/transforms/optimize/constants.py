@@ -71,7 +71,9 @@ def _is_worth_evaluating(op: Operation, limit: int) -> bool:
     if any(value.constant is None for value in read):
         return False
     for value in (*op.operands, *read, *op.results):
-        if value.type.is_tensor and (not value.type.is_static or cost.byte_count(value.type) > limit):
+        if value.type.is_tensor and (
+            not value.type.is_static or cost.byte_count(value.type) > limit
+        ):
             return False
     # A broadcast or a dequantised weight is better left small.
     written = sum(map(cost.byte_count, op.result_types))

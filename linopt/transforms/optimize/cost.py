@@ -19,6 +19,8 @@ ASSUMED_SIZE = 128
 """Stands for a dynamic size."""
 KERNEL = 256
 """Allocating a result and entering a loop nest."""
+LARGE = 1 << 14
+"""Iterations."""
 SLOW_OP = 8
 LIBRARY_CALL = 40
 HIDDEN_WORK = 4
@@ -35,7 +37,9 @@ _SIMPLE_MATH = frozenset(
     f"math.{name}"
     for name in "absf absi ceil clampf copysign floor fma isfinite isinf isnan trunc".split()
 )
-_OTHER_KERNELS = frozenset({"tensor.pad", "tensor.concat", "tensor.generate", "tensor.insert_slice"})
+_OTHER_KERNELS = frozenset(
+    {"tensor.pad", "tensor.concat", "tensor.generate", "tensor.insert_slice"}
+)
 
 
 def is_kernel(op: Operation) -> bool:
@@ -63,6 +67,8 @@ def weight(op: Operation) -> int:
         return SLOW_OP + sum(weight(inner) for inner in op.walk()[1:] if not inner.regions)
     if name in _FREE or op.opdef.constant is not None or op.opdef.traits & Trait.TERMINATOR:
         return 0
+    if op.opdef.dialect == "arith" and all(x.constant is not None for x in op.operands):
+        return 0  # An inexact conversion, which only the back end folds.
     if name == "math.fpowi" and op.operands[1].constant is not None:
         return 2  # Back ends expand it into multiplications.
     if name in _SLOW or "div" in name or ".rem" in name:
@@ -109,6 +115,12 @@ def worth_storing(work: int, repeats: int, values: Iterable[Value]) -> bool:
     """Whether to store scalar `values`, rather than do their `work` `repeats` times over."""
     round_trip = 2 * sum(storage_size(value.type) for value in values)
     return work > HIDDEN_WORK and work * (repeats - 1) > round_trip
+
+
+def is_large(view: Structured) -> bool:
+    """Whether the op is known to run so long that the speed of its inner loop is all that counts."""
+    sizes = view.known_loop_sizes()
+    return DYNAMIC not in sizes and prod(sizes) >= LARGE
 
 
 def is_serial(view: Structured) -> bool:

@@ -1,6 +1,6 @@
 """Moves work that varies along only some of a generic's loops into a kernel of lower rank.
 
-    y[i, j] = x[i, j] * rsqrt(v[i])    becomes    r[i] = rsqrt(v[i]);  y[i, j] = x[i, j] * r[i]
+y[i, j] = x[i, j] * rsqrt(v[i])    becomes    r[i] = rsqrt(v[i]);  y[i, j] = x[i, j] * r[i]
 """
 
 from __future__ import annotations
@@ -58,9 +58,7 @@ def _choose(view: Structured) -> tuple[Loops, list[Operation]] | None:
 def _has_invariants(view: Structured) -> bool:
     """A quick test that most ops fail: an input leaves a loop out, or an op reads no input."""
     narrow = any(len(map_.used_dims) < view.loop_count for map_ in view.input_maps)
-    return narrow or any(
-        not any(x.block is view.body for x in op.operands) for op in view.body
-    )
+    return narrow or any(not any(x.block is view.body for x in op.operands) for op in view.body)
 
 
 def _variation(view: Structured) -> dict[Operation, Loops]:

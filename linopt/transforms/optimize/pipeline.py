@@ -8,6 +8,7 @@ from linopt.ir.core import Operation
 from linopt.rewrite.greedy import Statistics
 from linopt.transforms.optimize.constants import evaluate_constants
 from linopt.transforms.optimize.hoist import hoist_invariants
+from linopt.transforms.optimize.interleave import interleave_reductions
 from linopt.transforms.optimize.matmul import absorb_transposes
 from linopt.transforms.optimize.prepare import prepare_fusion
 from linopt.transforms.optimize.producers import fuse_by_cost
@@ -17,7 +18,9 @@ from linopt.transforms.optimize.simplify import simplify_kernels
 _MOST_ROUNDS = 16
 
 
-def optimize(root: Operation, *, constant_limit: int = 1 << 20) -> Statistics:
+def optimize(
+    root: Operation, *, constant_limit: int = 1 << 20, interleave: bool = True
+) -> Statistics:
     total: Statistics = Counter()
     for _ in range(_MOST_ROUNDS):
         changes = simplify_kernels(root)
@@ -25,8 +28,9 @@ def optimize(root: Operation, *, constant_limit: int = 1 << 20) -> Statistics:
         changes += evaluate_constants(root, constant_limit=constant_limit)
         changes += hoist_invariants(root)
         changes += prepare_fusion(root)
-        # Merged siblings are harder to fuse, so they wait until no producer is left to fuse.
-        changes += fuse_by_cost(root) or merge_sibling_kernels(root)
+        # Each of these makes kernels harder to fuse, so it waits until the one before is done.
+        merged = fuse_by_cost(root) or merge_sibling_kernels(root)
+        changes += interleave_reductions(root) if interleave and not merged else merged
         if not changes:
             break
         total += changes

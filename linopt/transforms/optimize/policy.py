@@ -15,6 +15,7 @@ from linopt.transforms.optimize.graph import (
     is_generic,
     readers_of,
 )
+from linopt.transforms.optimize.interleave import is_interleaved
 from linopt.transforms.optimize.slices import can_slice
 
 MAX_OPERANDS = 64
@@ -47,7 +48,9 @@ class _CostModel(Policy):
             return False
         readers = readers_of(result) if reshape is consumer else [consumer]
         return is_elementwise(source.op) and any(
-            is_generic(op) and op.block is reshape.block and not is_compute_bound(op)
+            is_generic(op)
+            and op.block is reshape.block
+            and not (is_compute_bound(op) or is_interleaved(op))
             for op in readers
         )
 

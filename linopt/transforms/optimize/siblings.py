@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable
 
-from linopt.dialects.linalg.structured import Structured
-from linopt.ir.core import Operation
+from linopt.dialects.linalg.structured import REDUCTION, Structured
+from linopt.ir.core import Operation, Value
 from linopt.rewrite.greedy import Statistics
 from linopt.rewrite.rewriter import Rewriter
 from linopt.transforms.fusion.siblings import can_merge, merge_siblings
-from linopt.transforms.optimize.cost import is_serial, needs_vectors
+from linopt.transforms.optimize.cost import is_large, is_serial, needs_vectors
 from linopt.transforms.optimize.graph import generics_in, is_compute_bound
+from linopt.transforms.optimize.interleave import is_interleaved, rows_to_interleave
 
 MAX_STREAMS = 12
 """Merging stops at this many operands: more would evict each other from the cache."""
@@ -24,7 +25,7 @@ def merge_sibling_kernels(root: Operation) -> Statistics:
     rewriter = Rewriter()
     recent: dict[Hashable, list[Operation]] = {}
     for op in generics_in(root):
-        if is_compute_bound(op):
+        if is_compute_bound(op) or is_interleaved(op):
             continue
         while earlier := _find_sibling(op, recent):
             op = merge_siblings(rewriter, earlier, op)
@@ -38,9 +39,8 @@ def merge_sibling_kernels(root: Operation) -> Statistics:
 def _keys(op: Operation, *, results: bool = False) -> list[Hashable]:
     """What siblings have in common, the most valuable first."""
     view = Structured(op)
-    whole = [x for x, map_ in zip(view.inputs, view.maps) if len(map_.used_dims) == view.loop_count]
     loops = (op.block, tuple(view.known_loop_sizes()), view.iterators)
-    return list(dict.fromkeys([*whole, *(op.results if results else ()), loops]))
+    return list(dict.fromkeys([*_whole_inputs(view), *(op.results if results else ()), loops]))
 
 
 def _find_sibling(op: Operation, recent: dict[Hashable, list[Operation]]) -> Operation | None:
@@ -55,6 +55,20 @@ def _find_sibling(op: Operation, recent: dict[Hashable, list[Operation]]) -> Ope
 def _pays(first: Operation, second: Operation) -> bool:
     one, two = Structured(first), Structured(second)
     streams = len({*one.inputs, *two.inputs}) + len(first.results) + len(second.results)
-    return streams <= MAX_STREAMS and not (
-        (is_serial(one) and needs_vectors(two)) or (is_serial(two) and needs_vectors(one))
+    if streams > MAX_STREAMS:
+        return False
+    if (is_serial(one) and needs_vectors(two)) or (is_serial(two) and needs_vectors(one)):
+        return False
+    if not (is_large(one) and one.iterators[-1:] == two.iterators[-1:] == (REDUCTION,)):
+        return True
+    # Two accumulators in an inner loop go through memory, as compilers fear that they alias.
+    # Interleaving hides that, and it is worth the trouble only to read a tensor once.
+    return (
+        not set(_whole_inputs(one)).isdisjoint(_whole_inputs(two))
+        and not any(map_.is_permutation for map_ in one.init_maps + two.init_maps)
+        and all(map(rows_to_interleave, (first, second)))
     )
+
+
+def _whole_inputs(view: Structured) -> list[Value]:
+    return [x for x, map_ in zip(view.inputs, view.maps) if len(map_.used_dims) == view.loop_count]

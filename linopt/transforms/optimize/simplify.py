@@ -16,8 +16,9 @@ from linopt.rewrite.rewriter import Rewriter
 from linopt.transforms.canonicalize import canonicalization_patterns
 from linopt.transforms.cse import eliminate_common_subexpressions
 from linopt.transforms.fusion import constants, operands
-from linopt.transforms.optimize.graph import is_elementwise, is_generic, source_of
+from linopt.transforms.optimize.graph import RESHAPES, is_elementwise, is_generic, source_of
 from linopt.transforms.unit_dims.generics import drop_unit_loops, move_inits_to_inputs
+from linopt.transforms.unit_dims.result_sizes import rearrange_empty
 
 _EXACT_EXPONENTS = {"f16": 14, "bf16": 126, "f32": 126, "f64": 1022}
 """How far a power of two and its reciprocal are both normal numbers."""
@@ -33,6 +34,7 @@ def kernel_patterns() -> Patterns:
     patterns.add(simplify_generic, "linalg.generic")
     patterns.add(multiply_by_exact_reciprocal, "arith.divf")
     patterns.add(slice_without_unit_dims, "tensor.extract_slice")
+    patterns.add(rearrange_empty, "tensor.extract_slice", *RESHAPES)
     return patterns
 
 
