@@ -17,14 +17,10 @@ from linopt.syntax.affine_exprs import ExprSyntax
 from linopt.syntax.families import loops
 from linopt.syntax.families.affine import MapOperands, add_map_operands, map_operands
 from linopt.syntax.families.affine_memory import inline_exprs, inline_map
+from linopt.syntax.families.reduction_kinds import REDUCTION_KINDS
 from linopt.syntax.family import Attrs, Family, OpSyntax, Ref, RegionSyntax
 from linopt.syntax.printer import Printer
 
-REDUCTION_KINDS = (
-    "addf", "addi", "andi", "assign", "maximumf", "maxnumf", "maxs", "maxu", "minimumf",
-    "minnumf", "mins", "minu", "mulf", "muli", "ori", "xori",
-)  # fmt: skip
-"""An attribute holds a kind as its position here."""
 
 SIDES = {"lower": "max", "upper": "min"}
 _OPERAND = AffineMap(0, (Symbol(0),), 1)
