@@ -82,6 +82,12 @@ def verify_in_bounds(op: Operation, sliced: Type) -> None:
 def verify_slice_lists(op: Operation, rank: int, offset_count: int | None = None) -> None:
     """Each list has `rank` entries; `memref.reinterpret_cast` has an `offset_count` of its own."""
     offsets, sizes, strides = lists = [op.ints(name) for name in SLICE_ATTRS]
+    for group, static in zip(SLICE_GROUPS, lists):
+        if len(op.group(group)) != static.count(DYNAMIC):
+            raise op.plain_error(
+                f"expected the number of '{group}' to match the number of dynamic entries in "
+                f"'static_{group}' ({len(op.group(group))} vs {static.count(DYNAMIC)})"
+            )
     counts = (rank if offset_count is None else offset_count, rank, rank)
     for position in (0, 1)[len(offsets) == 1 == counts[0] :]:
         if len(lists[position]) != len(lists[position + 1]):
@@ -93,8 +99,6 @@ def verify_slice_lists(op: Operation, rank: int, offset_count: int | None = None
     for group, static, count in zip(SLICE_GROUPS, (offsets, sizes, strides), counts):
         if len(static) != count:
             raise op.plain_error(f"expected {count} {group[:-1]} values, got {len(static)}")
-        if len(op.group(group)) != static.count(DYNAMIC):
-            raise op.plain_error(f"expected {static.count(DYNAMIC)} dynamic {group[:-1]} values")
     for group, static in zip(SLICE_GROUPS, (offsets, sizes)):
         for number in static:
             if DYNAMIC < number < 0:

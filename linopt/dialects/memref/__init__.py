@@ -39,6 +39,7 @@ from linopt.ir.types import I8, I32, I64, MemRefType, Type
 from linopt.syntax.families import memref as families
 from linopt.syntax.families import shaped
 from linopt.syntax.families.common import CAST, RETURN
+from linopt.syntax.families.reduction_kinds import REDUCTION_KINDS
 
 
 def _memref(description: str, test: Callable[[Type], bool]) -> Constraint:
@@ -144,7 +145,7 @@ _OPS = [
         families.ATOMIC_RMW,
         operands={"value": _NUMBER, "memref": _NUMBERS, "indices": INDICES},
         results={"result": _NUMBER},
-        attrs={"kind": _integer(I64, "a kind", range(len(families.ATOMIC_KINDS)).__contains__)},
+        attrs={"kind": _integer(I64, "a kind", range(len(REDUCTION_KINDS)).__contains__)},
         effects=_READ_WRITE,
         verify=verify.atomic_rmw,
     ),

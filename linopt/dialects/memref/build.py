@@ -29,12 +29,12 @@ def cast(builder: Builder, value: Value, type: Type) -> Value:
 def collapse_shape(
     builder: Builder, value: Value, groups: Groups, type: Type | None = None
 ) -> Value:
-    """The groups must be contiguous: see `layout.is_guaranteed_collapsible`."""
-    groups = tuple(map(tuple, groups))
-    type = type or collapsed_type(value.type, groups)
+    """The groups must be contiguous."""
+    reassociation = tuple(map(tuple, groups))
+    type = type or collapsed_type(value.type, reassociation)
     if type is None:
-        raise ValueError(f"'{value.type}' is not contiguous in the groups {groups}")
-    return tensor_build.collapse_shape(builder, value, groups, type)
+        raise ValueError(f"'{value.type}' is not contiguous in the groups {reassociation}")
+    return tensor_build.collapse_shape(builder, value, reassociation, type)
 
 
 def rank_reduced_type(

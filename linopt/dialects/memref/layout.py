@@ -145,7 +145,7 @@ def transposed_type(source: Type, permutation: Sequence[int]) -> MemRefType:
 
 def expanded_type(source: Type, shape: Shape, groups: Reassociation) -> Type:
     if has_identity_layout(source):
-        return source.with_shape(shape)
+        return MemRefType(shape, source.element, None, space_of(source))
     source_strides, offset = strided(source)
     strides = [1] * len(shape)
     for group, stride in zip(groups, source_strides):
@@ -155,11 +155,11 @@ def expanded_type(source: Type, shape: Shape, groups: Reassociation) -> Type:
     return view_type(source, shape, strides, offset)
 
 
-def collapsed_type(source: Type, groups: Reassociation, *, strict: bool = False) -> Type | None:
-    """None if a group is not contiguous or, with `strict`, is not known to be."""
+def collapsed_type(source: Type, groups: Reassociation) -> Type | None:
+    """None if a group is known not to be contiguous."""
     shape = collapsed_shape(source.shape, groups)
     if has_identity_layout(source):
-        return source.with_shape(shape)
+        return MemRefType(shape, source.element, None, space_of(source))
     source_strides, offset = strided(source)
     strides = []
     for group in groups:
@@ -171,16 +171,9 @@ def collapsed_type(source: Type, groups: Reassociation, *, strict: bool = False)
         for dim in reversed(group[1:]):
             stride = _times(stride, source.shape[dim])
             known = DYNAMIC not in (stride, source_strides[dim - 1])
-            contiguous = stride == source_strides[dim - 1] if known else not strict
-            if not contiguous and source.shape[dim - 1] != 1:
+            if known and stride != source_strides[dim - 1] and source.shape[dim - 1] != 1:
                 return None
     return view_type(source, shape, strides, offset)
-
-
-def is_guaranteed_collapsible(source: Type, groups: Reassociation) -> bool:
-    return strides_and_offset(source) is not None and (
-        collapsed_type(source, groups, strict=True) is not None
-    )
 
 
 def can_cast(source: Type, target: Type) -> bool:
@@ -196,7 +189,4 @@ def can_cast(source: Type, target: Type) -> bool:
     old, new = strides_and_offset(source), strides_and_offset(target)
     if old is None or new is None:
         return False
-    pairs = [
-        (a, b) for a, b, *sizes in zip(old[0], new[0], source.shape, target.shape) if 1 not in sizes
-    ]
-    return all(a == b or DYNAMIC in (a, b) for a, b in [*pairs, (old[1], new[1])])
+    return all(a == b or DYNAMIC in (a, b) for a, b in zip((*old[0], old[1]), (*new[0], new[1])))

@@ -22,7 +22,7 @@ from linopt.ir.types import (
     shapes_compatible,
     size_text,
 )
-from linopt.syntax.families.memref import ATOMIC_KINDS
+from linopt.syntax.families.reduction_kinds import REDUCTION_KINDS
 from linopt.syntax.families.shaped import SLICE_ATTRS
 
 
@@ -140,7 +140,7 @@ def atomic_rmw(op: Operation) -> None:
     require(op, value is buffer.element, "value type matches element type of memref")
     if len(indices) != buffer.rank:
         raise op.error("expects the number of subscripts to be equal to memref rank")
-    kind = ATOMIC_KINDS[op.integer("kind")]
+    kind = REDUCTION_KINDS[op.integer("kind")]
     if kind != "assign" and kind.endswith("f") != isinstance(value, FloatType):
         wanted = "a floating-point" if kind.endswith("f") else "an integer"
         raise op.error(f"with kind '{kind}' expects {wanted} type")

@@ -16,7 +16,6 @@ from linopt.ir.types import DYNAMIC, INDEX, Shape
 FOLDERS = Folders()
 
 
-@FOLDERS.of("tensor.cast", "tensor.bitcast", "tensor.concat")
 def fold_identity(op: Operation) -> Folded | None:
     source = op.operands[0]
     return source if source.type is op.results[0].type and len(op.operands) == 1 else None
@@ -124,8 +123,7 @@ def _fold_insert(op: Operation) -> Folded | None:
     return None
 
 
-@FOLDERS.of("tensor.gather")
-def resized_splat(op: Operation) -> DenseAttr | None:
+def _resized_splat(op: Operation) -> DenseAttr | None:
     """The result of an op that only picks elements from a splat constant."""
     constant, type = op.operands[0].constant, op.results[0].type
     if isinstance(constant, DenseAttr) and constant.splat is not None and type.is_static:
@@ -143,7 +141,7 @@ def _is_size_of(size: Value, source: Value, dim: int) -> bool:
 @FOLDERS.of("tensor.reshape")
 def _fold_reshape(op: Operation) -> Folded | bool | None:
     (source, shape), type = op.operands, op.result.type
-    if splat := resized_splat(op):
+    if splat := _resized_splat(op):
         return splat
     if producer := source.defined_by("tensor.reshape"):
         counts = {producer.operands[0].type.element_count, type.element_count} - {DYNAMIC}
@@ -197,7 +195,7 @@ def _same_slice(op: Operation, other: Operation) -> bool:
 @FOLDERS.of("tensor.extract_slice")
 def _fold_extract_slice(op: Operation) -> Folded | None:
     source, type = op.operands[0], op.results[0].type
-    if splat := resized_splat(op):
+    if splat := _resized_splat(op):
         return splat
     if source.type is type and covers_whole(op, type.shape):
         return source
@@ -229,3 +227,7 @@ def _fold_pad(op: Operation) -> Folded | None:
         return None
     # `low[1] high[-1]` keeps the type, yet shifts the elements.
     return None if any(map(constant_int, pad_amounts(op)[0])) else source
+
+
+FOLDERS.of("tensor.cast", "tensor.bitcast", "tensor.concat")(fold_identity)
+FOLDERS.of("tensor.gather")(_resized_splat)

@@ -191,10 +191,7 @@ def collapse_shape(op: Operation) -> None:
 
 def generate(op: Operation) -> None:
     require_one_block(op, "body")
-    if len(op.operands) != op.result.type.shape.count(DYNAMIC):
-        raise op.plain_error(
-            "must have as many index operands as dynamic extents in the result type"
-        )
+    _dynamic_sizes(op, len(op.operands))
 
 
 def _yields_element(op: Operation) -> bool:

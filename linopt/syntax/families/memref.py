@@ -19,6 +19,7 @@ from linopt.ir.core import Operation
 from linopt.ir.interned import Attribute
 from linopt.ir.types import I32, INDEX, FunctionType, MemRefType, TensorType, Type
 from linopt.syntax import number_actions
+from linopt.syntax.families.reduction_kinds import REDUCTION_KINDS
 from linopt.syntax.families.shaped import (
     SLICE_ATTRS,
     access_attrs,
@@ -34,11 +35,6 @@ from linopt.syntax.printer import Printer
 Subscripted = tuple[Ref, list[Ref]]
 """The value of the `subscripted_buffer` rule."""
 
-ATOMIC_KINDS = (
-    "addf", "addi", "andi", "assign", "maximumf", "maxnumf", "maxs", "maxu", "minimumf",
-    "minnumf", "mins", "minu", "mulf", "muli", "ori", "xori",
-)  # fmt: skip
-"""The `kind` attribute of `memref.atomic_rmw` is a position in this list."""
 
 _GLOBAL_ATTRS = ("sym_name", "sym_visibility", "type", "initial_value", "constant")
 _PREFETCH_ATTRS = ("isWrite", "localityHint", "isDataCache")
@@ -95,16 +91,16 @@ def _build_atomic_rmw(
     attrs: Attrs,
     signature: FunctionType,
 ) -> None:
-    if kind not in ATOMIC_KINDS:
-        raise op.error(f"expected the kind to be one of: {', '.join(ATOMIC_KINDS)}")
+    if kind not in REDUCTION_KINDS:
+        raise op.error(f"expected the kind to be one of: {', '.join(REDUCTION_KINDS)}")
     op.add_operands([value, buffer], signature.inputs)
     op.add_operands(indices, INDEX)
     op.result_types = signature.results
-    op.add_attrs(attrs, kind=IntegerAttr(ATOMIC_KINDS.index(kind)))
+    op.add_attrs(attrs, kind=IntegerAttr(REDUCTION_KINDS.index(kind)))
 
 
 def _print_atomic_rmw(printer: Printer, op: Operation) -> str:
-    value = f"{ATOMIC_KINDS[op.integer('kind')]} {printer.value(op.operands[0])}"
+    value = f"{REDUCTION_KINDS[op.integer('kind')]} {printer.value(op.operands[0])}"
     head = f" {value}, {subscripted(printer, op.operands[1:])}{printer.attrs(op, ('kind',))}"
     return f"{head} : ({printer.types_of(op.operands[:2])}) -> {printer.type(op.result.type)}"
 

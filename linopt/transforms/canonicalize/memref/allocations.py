@@ -50,7 +50,7 @@ def _ends_its_region(op: Operation) -> bool:
     block = op.block
     if block is None or block.region is None or len(block.region.blocks) > 1:
         return False
-    return op.next is not None and op.next.has(Trait.TERMINATOR)
+    return op.next is block.last and block.terminator.has(Trait.TERMINATOR | Trait.FOREIGN)
 
 
 def _is_directly_in_scope(op: Operation) -> bool:

@@ -82,11 +82,20 @@ def reshape_before_cast(op: Operation, rewriter: Rewriter) -> bool:
     )
 
 
+def _dropped_by(subview: Operation) -> set[int]:
+    """Where unit dimensions are interchangeable, mlir-opt chooses by the source's strides."""
+    source, result = subview.operands[0].type, subview.result.type
+    full = layout.subview_type(source, *[split(part)[0] for part in slice_parts(subview)])
+    dropped = layout.dropped_dims(source, result, full.shape)
+    if dropped is None or layout.without_dims(full, dropped).shape != result.shape:
+        dropped = layout.dropped_dims(full, result, full.shape)
+    return dropped or set()
+
+
 def _replace_subview(op: Operation, source: Value, parts: Parts, rewriter: Rewriter) -> bool:
     """Replace `op` by a subview that drops the same dimensions, and a cast."""
-    old = layout.subview_type(op.operands[0].type, *[split(x)[0] for x in slice_parts(op)])
     full = layout.subview_type(source.type, *[split(part)[0] for part in parts])
-    type = layout.without_dims(full, layout.dropped_dims(old, op.result.type, old.shape) or set())
+    type = layout.without_dims(full, _dropped_by(op))
     if subview_mismatch(full, type) or not layout.can_cast(type, op.result.type):
         return False
     new = create_slice_op(rewriter, op.name, [source], parts, [type])
@@ -126,13 +135,14 @@ def make_view_static(op: Operation, rewriter: Rewriter) -> bool:
 
 
 @PATTERNS.on("memref.view")
-def view_allocation_directly(op: Operation, rewriter: Rewriter) -> bool:
+def view_before_cast(op: Operation, rewriter: Rewriter) -> bool:
     producer = op.operands[0].defined_by("memref.cast")
-    allocation = producer and producer.operands[0].defined_by("memref.alloc")
-    if not allocation or not layout.has_identity_layout(allocation.result.type):
+    if producer is None:
         return False
-    operands = [allocation.result, *op.operands[1:]]
-    return rewriter.replace(op, rewriter.value(op.name, operands, op.result.type))
+    source = producer.operands[0]
+    if source.type.is_unranked or not layout.has_identity_layout(source.type):
+        return False
+    return rewriter.replace(op, rewriter.value(op.name, [source, *op.operands[1:]], op.result.type))
 
 
 def _described(type: Type, values: Sequence[Size]) -> list[Size]:

@@ -34,7 +34,7 @@ def with_constants_folded(op: Operation, whole: Type) -> Parts | None:
     parts = list(slice_parts(op))
     for position, fold in enumerate((as_extent, as_extent, as_size)):
         folded = list(map(fold, parts[position]))
-        if op.name in _INSERTIONS and fold is as_size:
+        if fold is as_size and op.name != "tensor.extract_slice":  # A zero stride stays dynamic.
             folded = [new or old for new, old in zip(folded, parts[position])]
         if folded != parts[position]:
             parts[position] = folded
