@@ -17,6 +17,10 @@ from linopt.rewrite.greedy import Statistics, apply_patterns
 from linopt.rewrite.patterns import Pattern
 from linopt.rewrite.rewriter import Rewriter
 from linopt.transforms.canonicalize import canonicalization_patterns
+from linopt.transforms.canonicalize.tensor.sizes import dim_of_new_tensor
+
+_CLEANED_UP = ("affine.apply", "memref.dim", "memref.extract_strided_metadata", "tensor.dim")
+"""The ops that mlir-opt also simplifies in this pass; it leaves the sizes of new tensors alone."""
 
 
 def convert_linalg_to_loops(root: Operation) -> Statistics:
@@ -24,8 +28,8 @@ def convert_linalg_to_loops(root: Operation) -> Statistics:
 
 
 def _patterns(opdef: OpDef) -> Sequence[Pattern]:
-    if opdef.name in ("memref.dim", "tensor.dim", "affine.apply"):
-        return canonicalization_patterns(opdef)
+    if opdef.name in _CLEANED_UP:
+        return [x for x in canonicalization_patterns(opdef) if x is not dim_of_new_tensor]
     return [lower_to_loops] if is_structured(opdef) else []
 
 

@@ -17,8 +17,8 @@ from linopt.ir.elements import DenseAttr
 from linopt.ir.opdef import Trait
 from linopt.ir.types import DYNAMIC, INDEX, FloatType, IntegerType, MemRefType, Type
 from linopt.syntax.families.affine_loops import SIDES, group_sizes
-from linopt.syntax.families.reduction_kinds import REDUCTION_KINDS
 from linopt.syntax.families.affine_memory import DMA_MAPS
+from linopt.syntax.families.reduction_kinds import REDUCTION_KINDS
 
 _COUNT_MISMATCH = "operand count and affine map dimension and symbol count must match"
 

@@ -21,7 +21,6 @@ from linopt.syntax.families.reduction_kinds import REDUCTION_KINDS
 from linopt.syntax.family import Attrs, Family, OpSyntax, Ref, RegionSyntax
 from linopt.syntax.printer import Printer
 
-
 SIDES = {"lower": "max", "upper": "min"}
 _OPERAND = AffineMap(0, (Symbol(0),), 1)
 
