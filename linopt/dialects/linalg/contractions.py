@@ -44,7 +44,7 @@ def check_batch_matmul(op: Operation, maps: Maps, defaults: Maps) -> None:
 
 def check_contraction(op: Operation, maps: Maps) -> None:
     """What holds for every contraction. A cast to a complex type takes more than one op."""
-    if not all([map_.is_projected_permutation for map_ in maps]):
+    if not all(map_.is_projected_permutation for map_ in maps):
         raise op.plain_error("expected indexing maps to be projected permutations")
     elements = [type.element for type in op.operand_types]
     if isinstance(elements[-1], ComplexType) and len(set(elements)) > 1:

@@ -53,7 +53,7 @@ def _verify_signature(op: Operation) -> None:
     assert isinstance(opdef, StructuredDef)
     verify_destinations(op, opdef.input_count(op))
     types = op.operand_types
-    if types and any([x.is_tensor for x in types]) == any([x.is_memref for x in types]):
+    if types and any(x.is_tensor for x in types) == any(x.is_memref for x in types):
         raise op.error("expected to have pure tensor or buffer semantics")
     maps, iterators = opdef.loops(op)
     if len(maps) != len(types):

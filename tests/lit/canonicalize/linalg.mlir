@@ -61,7 +61,8 @@ func.func @sizes_spread_from_casts(%a: tensor<2x3xf32>, %b: !any, %c: !any) -> t
 }
 
 // CHECK-LABEL: @contradicting_cast_stays
-// CHECK: linalg.copy ins(%{{.*}} : tensor<?xf32>) outs(%arg1 : tensor<3xf32>)
+// CHECK-NEXT: tensor.cast %arg0 : tensor<2xf32> to tensor<?xf32>
+// CHECK: linalg.copy ins(%{{.*}} : tensor<3xf32>) outs(%arg1 : tensor<3xf32>)
 func.func @contradicting_cast_stays(%a: tensor<2xf32>, %b: tensor<3xf32>) -> tensor<3xf32> {
   %0 = tensor.cast %a : tensor<2xf32> to tensor<?xf32>
   %1 = linalg.copy ins(%0 : tensor<?xf32>) outs(%b : tensor<3xf32>) -> tensor<3xf32>
@@ -181,4 +182,23 @@ func.func @pack_learns_sizes(%a: tensor<?x?xf32>, %p: tensor<3x?x4xf32>, %n: ind
   %four = arith.constant 4 : index
   %1 = linalg.pack %a inner_dims_pos = [1] inner_tiles = [%four] into %0 : tensor<?x?xf32> -> tensor<?x?x?xf32>
   return %1 : tensor<?x?x?xf32>
+}
+
+// Rows have no tiles, so a slice that may drop some is not an unpack.
+// CHECK-LABEL: @slice_of_untiled_rows
+// CHECK-NEXT: linalg.unpack
+// CHECK-NEXT: tensor.extract_slice
+func.func @slice_of_untiled_rows(%p: tensor<?x2x4xf32>, %a: tensor<?x8xf32>, %n: index) -> tensor<?x7xf32> {
+  %0 = linalg.unpack %p inner_dims_pos = [1] inner_tiles = [4] into %a : tensor<?x2x4xf32> -> tensor<?x8xf32>
+  %1 = tensor.extract_slice %0[0, 0] [%n, 7] [1, 1] : tensor<?x8xf32> to tensor<?x7xf32>
+  return %1 : tensor<?x7xf32>
+}
+
+// CHECK-LABEL: @size_of_result
+// CHECK: tensor.dim %arg1
+func.func @size_of_result(%a: tensor<?xf32>, %b: tensor<?xf32>) -> index {
+  %first = arith.constant 0 : index
+  %0 = linalg.map { math.exp } ins(%a : tensor<?xf32>) outs(%b : tensor<?xf32>)
+  %1 = tensor.dim %0, %first : tensor<?xf32>
+  return %1 : index
 }

@@ -22,7 +22,7 @@ PATTERNS = Patterns()
 def _filler(value: Value) -> Value | None:
     """The scalar that fills `value`."""
     op = value.defined_by("linalg.fill")
-    return op and op.operands[0]
+    return None if op is None else op.operands[0]
 
 
 def _unfilled(value: Value) -> Value:

@@ -135,7 +135,7 @@ def infer_static_shapes(op: Operation, rewriter: Rewriter) -> bool:
     sizes = view.known_loop_sizes()
     if sizes.count(DYNAMIC) == len(sizes):
         return False
-    if not all([map_.is_projected_permutation for map_ in view.maps]):
+    if not all(map_.is_projected_permutation for map_ in view.maps):
         return False
 
     def refined(type: Type, loops: Sequence[int]) -> Type:
