@@ -153,9 +153,9 @@ func.func @round_trip(%a: !plain, %p: !tiled, %f: f32) -> !plain {
 }
 
 // CHECK-LABEL: @splat_with_padding
-// CHECK: %cst = arith.constant dense<1.000000e+00> : tensor<2x4xf32>
+// CHECK: %[[ONES:.+]] = arith.constant dense<1.000000e+00> : tensor<2x4xf32>
 // CHECK: %pack = linalg.pack %{{.*}} padding_value(%arg1 : f32)
-// CHECK: return %cst, %pack
+// CHECK: return %[[ONES]], %pack
 func.func @splat_with_padding(%p: !tiled, %unknown: f32) -> (!tiled, !tiled) {
   %one = arith.constant 1.0 : f32
   %ones = arith.constant dense<1.0> : tensor<7xf32>
