@@ -107,9 +107,19 @@ _BUILTIN = [
         "optimize.hoist:hoist_invariants",
     ),
     PassInfo(
-        "linalg-prepare-fusion",
-        "Turn named elementwise ops, concat and pad into generics, and move reshapes aside",
-        "optimize.prepare:prepare_fusion",
+        "linalg-generalize-for-fusion",
+        "Turn named elementwise ops, concat and pad into generics where they can then fuse",
+        "optimize.prepare:generalize_for_fusion",
+    ),
+    PassInfo(
+        "linalg-fuse-chains",
+        "Inline producers that have one reader, and compute slices directly",
+        "optimize.producers:fuse_chains_and_slices",
+    ),
+    PassInfo(
+        "linalg-move-reshapes",
+        "Move reshapes from between generics",
+        "optimize.reshapes:move_reshapes",
     ),
     PassInfo(
         "linalg-fuse-by-cost",

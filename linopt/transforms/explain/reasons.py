@@ -16,6 +16,7 @@ POLICIES = {
     "linalg-fuse-elementwise": PROFITABLE,
     "linalg-fuse-elementwise-ops": UPSTREAM,
     "test-linalg-elementwise-fusion-patterns": ALWAYS,
+    "linalg-fuse-chains": COST_MODEL,
     "linalg-fuse-by-cost": COST_MODEL,
     DEFAULT_PASS: COST_MODEL,
 }
@@ -35,11 +36,15 @@ def reason_apart(edge: Edge, policy: Policy) -> str:
         return "the consumer's body picks elements of the value by computed indices"
     if is_structured(consumer.opdef) and position >= Structured(consumer).input_count:
         return "the value is the consumer's init, not an input"
-    for role, op in (("producer", producer), ("consumer", consumer)):
-        if op.name != "linalg.generic":
-            return f"the {role} is a {op.name}, {_named_op_reason(op, policy)}"
-    if not Structured(producer).is_parallel:
+    named = [op for op in (producer, consumer) if op.name != "linalg.generic"]
+    kept = [op for op in named if not is_structured(op.opdef) or is_compute_bound(op)]
+    if not kept and not Structured(producer).is_parallel:
+        if Structured(producer).init_maps[edge.source.index].is_permutation:
+            return "the value is an extra result of a reduction, and is stored as that runs"
         return "the producer is a reduction, whose result is not ready until its loops end"
+    if op := next(iter(kept + named), None):
+        role = "producer" if op is producer else "consumer"
+        return f"the {role} is a {op.name}, {_named_op_reason(op, policy)}"
     if edge.value is not edge.source:
         return _view_reason(edge, producer, position, policy)
     return policy.reason(consumer, position) or NO_REASON

@@ -10,7 +10,9 @@ from collections.abc import Iterable
 from math import prod
 
 from linopt.dialects.linalg.structured import REDUCTION, Structured, is_structured
+from linopt.ir.affine_map import AffineMap
 from linopt.ir.core import Operation, Value
+from linopt.ir.effects import is_pure
 from linopt.ir.elements import storage_size
 from linopt.ir.opdef import Trait
 from linopt.ir.types import DYNAMIC, INDEX, FloatType, Type
@@ -20,7 +22,9 @@ ASSUMED_SIZE = 128
 KERNEL = 256
 """Allocating a result and entering a loop nest."""
 LARGE = 1 << 14
-"""Iterations."""
+"""The iterations from which the shape of an inner loop matters."""
+UNCACHED = 1 << 18
+"""The iterations from which operands are taken not to fit in the cache."""
 SLOW_OP = 8
 LIBRARY_CALL = 40
 HIDDEN_WORK = 4
@@ -33,10 +37,10 @@ _SLOW = frozenset(
     {"math.sqrt", "math.rsqrt", "math.fpowi", "math.ipowi", "tensor.extract", "memref.load"}
     | {"cf.assert", "complex.mul"}
 )
-_SIMPLE_MATH = frozenset(
-    f"math.{name}"
-    for name in "absf absi ceil clampf copysign floor fma isfinite isinf isnan trunc".split()
-)
+_SIMPLE_MATH = (
+    "math.abs", "math.ceil", "math.clampf", "math.copysign", "math.floor", "math.fma", "math.is",
+    "math.round", "math.trunc",
+)  # fmt: skip
 _OTHER_KERNELS = frozenset(
     {"tensor.pad", "tensor.concat", "tensor.generate", "tensor.insert_slice"}
 )
@@ -75,7 +79,7 @@ def weight(op: Operation) -> int:
         return SLOW_OP
     if any(operand.type is INDEX for operand in op.operands) and op.opdef.dialect != "func":
         return 0  # Address arithmetic folds into the loops.
-    if op.opdef.dialect == "math" and name not in _SIMPLE_MATH:
+    if op.opdef.dialect == "math" and not name.startswith(_SIMPLE_MATH):
         return LIBRARY_CALL
     return 1 if op.opdef.dialect in ("math", "arith", "index", "affine", "complex") else SLOW_OP
 
@@ -118,9 +122,16 @@ def worth_storing(work: int, repeats: int, values: Iterable[Value]) -> bool:
 
 
 def is_large(view: Structured) -> bool:
-    """Whether the op is known to run so long that the speed of its inner loop is all that counts."""
+    """Whether the op is known to run so long that only the speed of its inner loop counts."""
     sizes = view.known_loop_sizes()
     return DYNAMIC not in sizes and prod(sizes) >= LARGE
+
+
+def strided_count(maps: Iterable[AffineMap]) -> int:
+    """How many of these maps take an operand of full size across its rows in the inner loop."""
+    return sum(
+        map_.is_permutation and map_.dim_positions[-1:] != (map_.dim_count - 1,) for map_ in maps
+    )
 
 
 def is_serial(view: Structured) -> bool:
@@ -136,7 +147,7 @@ def is_serial(view: Structured) -> bool:
 
 def needs_vectors(view: Structured) -> bool:
     """Whether the op vectorises now, and would be much slower inside a serial loop."""
-    if is_serial(view):
+    if is_serial(view) or iterations(view.op) < LARGE or not is_pure(view.op):
         return False
     weights = list(map(weight, view.body))
     return sum(weights) > SERIAL_WORK and LIBRARY_CALL not in weights

@@ -28,7 +28,7 @@ def is_generic(op: Operation | None) -> bool:
 def on_plain_tensors(op: Operation) -> bool:
     """Whether `op` has results, and no operand is a buffer or has an encoding."""
     return bool(op.results) and not any(
-        [x.type.is_memref or getattr(x.type, "encoding", None) for x in op.operands]
+        x.type.is_memref or getattr(x.type, "encoding", None) for x in op.operands
     )
 
 

@@ -10,8 +10,9 @@ from linopt.transforms.optimize.constants import evaluate_constants
 from linopt.transforms.optimize.hoist import hoist_invariants
 from linopt.transforms.optimize.interleave import interleave_reductions
 from linopt.transforms.optimize.matmul import absorb_transposes
-from linopt.transforms.optimize.prepare import prepare_fusion
-from linopt.transforms.optimize.producers import fuse_by_cost
+from linopt.transforms.optimize.prepare import generalize_for_fusion
+from linopt.transforms.optimize.producers import fuse_by_cost, fuse_chains_and_slices
+from linopt.transforms.optimize.reshapes import move_reshapes
 from linopt.transforms.optimize.siblings import merge_sibling_kernels
 from linopt.transforms.optimize.simplify import simplify_kernels
 
@@ -27,7 +28,9 @@ def optimize(
         changes += absorb_transposes(root)
         changes += evaluate_constants(root, constant_limit=constant_limit)
         changes += hoist_invariants(root)
-        changes += prepare_fusion(root)
+        changes += generalize_for_fusion(root)
+        changes += fuse_chains_and_slices(root)
+        changes += move_reshapes(root)
         # Each of these makes kernels harder to fuse, so it waits until the one before is done.
         merged = fuse_by_cost(root) or merge_sibling_kernels(root)
         changes += interleave_reductions(root) if interleave and not merged else merged

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from linopt.dialects.linalg.structured import Structured
 from linopt.ir.core import Operation, Value
 from linopt.ir.effects import is_pure
@@ -82,7 +84,19 @@ def edge_objection(consumer: Operation, position: int) -> str | None:
             return f"the producer's {heaviest.name} would be recomputed under a broadcast"
     if cost.is_serial(view) and cost.needs_vectors(made):
         return "the producer's arithmetic would not be vectorised inside an ordered sum"
+    if spoils_layout(Pair(consumer, position)):
+        return "more tensors would be walked across their rows, which misses the cache"
     return None
+
+
+def spoils_layout(pair: Pair, kept: Sequence[Value] = ()) -> bool:
+    """Whether fusing under a transpose, and keeping some results, adds strided accesses."""
+    made = pair.producer
+    if pair.to_producer.is_identity or cost.iterations(made.op) < cost.UNCACHED:
+        return False
+    before = cost.strided_count([*made.maps, pair.consumer.maps[pair.position]])
+    maps = [*made.input_maps, *(made.init_maps[value.index] for value in kept)]
+    return cost.strided_count(map(pair.moved, maps)) > before
 
 
 def reads_of(producer: Operation) -> list[Read] | None:

@@ -1,4 +1,4 @@
-"""Brings fusable kernels face to face, as generics with no reshape between them.
+"""Turns kernels into generics where that lets them fuse.
 
 A named op with nothing to fuse with keeps its name, as matmuls and convolutions always do.
 """
@@ -8,10 +8,8 @@ from __future__ import annotations
 from collections import Counter
 
 from linopt.ir.core import Operation, Value
-from linopt.rewrite.greedy import Statistics, apply_patterns
+from linopt.rewrite.greedy import Statistics
 from linopt.rewrite.rewriter import Rewriter
-from linopt.transforms.fusion.expansion import expansion_patterns
-from linopt.transforms.fusion.reshape_order import expand_before_collapsing
 from linopt.transforms.generalize import generalize
 from linopt.transforms.optimize.graph import (
     is_compute_bound,
@@ -22,11 +20,9 @@ from linopt.transforms.optimize.graph import (
     source_of,
 )
 from linopt.transforms.optimize.joins import concat_to_generic, pad_to_generic
-from linopt.transforms.optimize.policy import COST_MODEL
-from linopt.transforms.optimize.simplify import kernel_patterns
 
 
-def prepare_fusion(root: Operation) -> Statistics:
+def generalize_for_fusion(root: Operation) -> Statistics:
     statistics: Statistics = Counter()
     rewriter = Rewriter()
     for op in reversed(root.walk()):
@@ -35,18 +31,7 @@ def prepare_fusion(root: Operation) -> Statistics:
             rewriter.loc = op.loc
             if _open(op, rewriter):
                 statistics["ops made generic"] += 1
-    patterns = kernel_patterns()
-    patterns.include(expansion_patterns(COST_MODEL.moves_reshape, generics_only=True))
-    patterns.add(_reorder_reshapes, "tensor.expand_shape")
-    return statistics + apply_patterns(root, patterns, top_down=True)
-
-
-def _reorder_reshapes(op: Operation, rewriter: Rewriter) -> bool | None:
-    """A collapse and then an expand can only be fused in the opposite order."""
-    collapse = op.operands[0].defined_by("tensor.collapse_shape")
-    if collapse is None or not is_elementwise(collapse.operands[0].op):
-        return False
-    return any(map(is_generic, op.result.uses)) and expand_before_collapsing(op, rewriter)
+    return statistics
 
 
 def _open(op: Operation, rewriter: Rewriter) -> bool:

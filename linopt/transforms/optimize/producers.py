@@ -8,7 +8,7 @@ the kernels that its readers have finally become.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from linopt.dialects.linalg.structured import Structured
 from linopt.ir.core import Operation, Value
@@ -20,20 +20,34 @@ from linopt.transforms.fusion.motion import PROGRAM_ORDER, dependents_between, m
 from linopt.transforms.fusion.operands import prune_inputs
 from linopt.transforms.fusion.policy import rereads
 from linopt.transforms.optimize.graph import generics_in, is_elementwise
-from linopt.transforms.optimize.policy import can_inline, reads_of, recomputing_pays
+from linopt.transforms.optimize.policy import can_inline, reads_of, recomputing_pays, spoils_layout
 from linopt.transforms.optimize.slices import compute_slice
+
+
+def fuse_chains_and_slices(root: Operation) -> Statistics:
+    """The fusions that are sure to pay, and those that a moved reshape could get in the way of."""
+    fuser = _Fuser()
+    for op in _producers(root):
+        fuser.inline(op, under_broadcast=False)
+    for op in _producers(root):
+        if any(user.name == "tensor.extract_slice" for user in op.results[0].uses):
+            fuser.recompute(op)
+    return fuser.statistics
 
 
 def fuse_by_cost(root: Operation) -> Statistics:
     fuser = _Fuser()
     # Chains of equal rank go first: only a whole chain shows what recomputing it would cost.
-    for op in reversed(generics_in(root)):
-        if op.block is not None and is_elementwise(op):
-            fuser.inline(op, under_broadcast=False)
-    for op in reversed(generics_in(root)):
-        if op.block is not None and is_elementwise(op):
-            _ = fuser.inline(op) or fuser.recompute(op) or fuser.keep(op)
+    for op in _producers(root):
+        fuser.inline(op, under_broadcast=False)
+    for op in _producers(root):
+        if not (fuser.inline(op) or fuser.recompute(op)):
+            fuser.keep(op)
     return fuser.statistics
+
+
+def _producers(root: Operation) -> Iterator[Operation]:
+    return (op for op in generics_in(root)[::-1] if op.block is not None and is_elementwise(op))
 
 
 class _Fuser:
@@ -82,9 +96,11 @@ class _Fuser:
             loops = {Pair(consumer, at).to_producer for at in positions}
             if len(loops) != 1 or not loops.pop().is_permutation:
                 continue
+            kept = [x for x in producer.results if x.uses.keys() - {consumer}]
+            if spoils_layout(Pair(consumer, positions[0]), kept):
+                continue
             if (dependents := dependents_between(producer, consumer)) is not None:
                 move_after(self.rewriter, dependents, consumer)
-                kept = [x for x in producer.results if x.uses.keys() - {consumer}]
                 self._fuse(consumer, positions[0], "producers kept as extra results", kept)
                 return True
         return False

@@ -7,6 +7,7 @@ from collections.abc import Hashable
 
 from linopt.dialects.linalg.structured import REDUCTION, Structured
 from linopt.ir.core import Operation, Value
+from linopt.ir.effects import is_pure
 from linopt.rewrite.greedy import Statistics
 from linopt.rewrite.rewriter import Rewriter
 from linopt.transforms.fusion.siblings import can_merge, merge_siblings
@@ -57,6 +58,8 @@ def _pays(first: Operation, second: Operation) -> bool:
     streams = len({*one.inputs, *two.inputs}) + len(first.results) + len(second.results)
     if streams > MAX_STREAMS:
         return False
+    if is_large(one) and not is_pure(second):
+        return False  # An assert would stop the other's arithmetic from being vectorised.
     if (is_serial(one) and needs_vectors(two)) or (is_serial(two) and needs_vectors(one)):
         return False
     if not (is_large(one) and one.iterators[-1:] == two.iterators[-1:] == (REDUCTION,)):

@@ -47,6 +47,16 @@ func.func @prime_rows(%x: tensor<131x256xf32>, %z: tensor<131xf32>) -> (tensor<1
   return %s, %m : tensor<131xf32>, tensor<131xf32>
 }
 
+// Under the transpose, two large inputs would be read across their rows.
+// CHECK-LABEL: func.func @transposed_reader
+// CHECK-COUNT-2: linalg.generic
+func.func @transposed_reader(%x: tensor<512x512xf32>, %y: tensor<512x512xf32>) -> (tensor<512x512xf32>) {
+  %e = tensor.empty() : tensor<512x512xf32>
+  %s = linalg.add ins(%x, %y : tensor<512x512xf32>, tensor<512x512xf32>) outs(%e : tensor<512x512xf32>) -> tensor<512x512xf32>
+  %r = linalg.transpose ins(%s : tensor<512x512xf32>) outs(%e : tensor<512x512xf32>) permutation = [1, 0]
+  return %r : tensor<512x512xf32>
+}
+
 // A maximum vectorises as it is.
 // CHECK-LABEL: func.func @maximum
 // CHECK: linalg.generic {{.*}}["parallel", "reduction"]}
