@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from linopt.dialects.checks import require
+from linopt.dialects.checks import require, require_dynamic_sizes
 from linopt.dialects.memref.build import absorb_casts
 from linopt.ir.constraints import (
     ANY_ATTR,
@@ -19,7 +19,7 @@ from linopt.ir.constraints import (
 from linopt.ir.core import Operation, Value
 from linopt.ir.opdef import Effect, OpDef
 from linopt.ir.registry import Dialect, Folders
-from linopt.ir.types import DYNAMIC, shapes_compatible
+from linopt.ir.types import shapes_compatible
 from linopt.syntax.families import bufferization as families
 from linopt.syntax.families.common import CAST
 from linopt.syntax.families.shaped import ONE_OPERAND
@@ -31,8 +31,8 @@ def _verify_alloc_tensor(op: Operation) -> None:
     sizes, copy, type = op.group("dynamic_sizes"), op.group("copy"), op.result.type
     if copy and sizes:
         raise op.plain_error("dynamic sizes not needed when copying a tensor")
-    if not copy and len(sizes) != type.shape.count(DYNAMIC):
-        raise op.plain_error(f"expected {type.shape.count(DYNAMIC)} dynamic sizes")
+    if not copy:
+        require_dynamic_sizes(op, len(sizes))
     if copy and copy[0].type is not type:
         raise op.plain_error("expected that `copy` and return type match")
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from linopt.ir.core import Operation
+from linopt.ir.types import DYNAMIC
 
 
 def require(op: Operation, holds: bool, rule: str) -> None:
@@ -19,3 +20,9 @@ def require_cast_compatible(op: Operation, compatible: bool) -> None:
 def require_one_block(op: Operation, name: str) -> None:
     if len(op.regions[0].blocks) != 1:
         raise op.error(f"region #0 ('{name}') failed to verify constraint: region with 1 blocks")
+
+
+def require_dynamic_sizes(op: Operation, count: int) -> None:
+    expected = op.result.type.shape.count(DYNAMIC)
+    if count != expected:
+        raise op.error(f"incorrect number of dynamic sizes, has {count}, expected {expected}")

@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
-from linopt.dialects.checks import require, require_cast_compatible, require_one_block
+from linopt.dialects.checks import (
+    require,
+    require_cast_compatible,
+    require_dynamic_sizes,
+    require_one_block,
+)
 from linopt.dialects.memref import layout
 from linopt.dialects.memref.layout import layout_of, space_of, strides_and_offset
 from linopt.dialects.reassociation import collapsed_shape, reassociation_of, verify_output_shape
@@ -29,8 +34,7 @@ from linopt.syntax.families.shaped import SLICE_ATTRS
 def allocation(op: Operation) -> None:
     type = op.result.type
     sizes, symbols = op.opdef.operand_sizes(op)
-    if sizes != type.shape.count(DYNAMIC):
-        raise op.error("dimension operand count does not equal memref dynamic dimension count")
+    require_dynamic_sizes(op, sizes)
     if symbols != layout.symbol_count(type):
         raise op.error(
             "symbol operand count does not equal memref symbol count: "
@@ -347,5 +351,4 @@ def view(op: Operation) -> None:
         if not layout.has_identity_layout(type):
             raise op.plain_error(f"unsupported map for {role} memref type '{type}'")
     _same_space(op, "base memref", "view memref")
-    if len(op.operands) - 2 != op.result.type.shape.count(DYNAMIC):
-        raise op.plain_error(f"incorrect number of size operands for type '{op.result.type}'")
+    require_dynamic_sizes(op, len(op.operands) - 2)

@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
-from linopt.dialects.checks import require, require_cast_compatible, require_one_block
+from linopt.dialects.checks import (
+    require,
+    require_cast_compatible,
+    require_dynamic_sizes,
+    require_one_block,
+)
 from linopt.dialects.reassociation import (
     collapsed_shape,
     reassociation_of,
@@ -54,20 +59,14 @@ def concatenated_type(types: list[Type], dim: int) -> TensorType:
     return TensorType(tuple(shape), types[0].element)
 
 
-def _dynamic_sizes(op: Operation, count: int) -> None:
-    expected = op.result.type.shape.count(DYNAMIC)
-    if count != expected:
-        raise op.error(f"incorrect number of dynamic sizes, has {count}, expected {expected}")
-
-
 def empty(op: Operation) -> None:
-    _dynamic_sizes(op, len(op.operands))
+    require_dynamic_sizes(op, len(op.operands))
 
 
 def splat(op: Operation) -> None:
     matches = op.operands[0].type is op.result.type.element
     require(op, matches, "operand type matches element type of result")
-    _dynamic_sizes(op, len(op.operands) - 1)
+    require_dynamic_sizes(op, len(op.operands) - 1)
 
 
 def extract(op: Operation) -> None:
@@ -191,7 +190,7 @@ def collapse_shape(op: Operation) -> None:
 
 def generate(op: Operation) -> None:
     require_one_block(op, "body")
-    _dynamic_sizes(op, len(op.operands))
+    require_dynamic_sizes(op, len(op.operands))
 
 
 def _yields_element(op: Operation) -> bool:
@@ -223,7 +222,7 @@ def pad(op: Operation) -> None:
             raise op.plain_error(f"expected {static.count(DYNAMIC)} dynamic {name} values")
     shape = [DYNAMIC if DYNAMIC in terms else sum(terms) for terms in zip(source.shape, low, high)]
     mismatch = any(wanted not in (size, DYNAMIC) for size, wanted in zip(result.shape, shape))
-    if mismatch or result.rank != source.rank or result.element is not source.element:
+    if mismatch or result.rank != source.rank:
         expected = TensorType(tuple(shape), source.element)
         raise op.plain_error(
             f"specified type '{result}' does not match the inferred type '{expected}'"
@@ -238,6 +237,8 @@ def pad_body(op: Operation) -> None:
             raise op.error(f"expected block argument {position} to be an index")
     if not _yields_element(op):
         raise op.error("expected yield type to match shape element type")
+    if op.operands[0].type.element is not op.result.type.element:
+        raise op.error("expected the source and the result to have the same element type")
 
 
 def _gathered_types(op: Operation, kind: str, whole: Type, role: str) -> tuple[Type, Type]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from linopt.ir.attributes import FALSE, ArrayAttr, DenseArray
 from linopt.ir.core import Operation, Value
-from linopt.ir.types import DYNAMIC, INDEX, FunctionType, Type
+from linopt.ir.types import DYNAMIC, INDEX, FunctionType, MemRefType, TensorType, Type
 from linopt.syntax.family import Attrs, Family, OpSyntax, Ref
 from linopt.syntax.printer import Printer
 
@@ -55,6 +55,16 @@ def access_attrs(printer: Printer, op: Operation) -> str:
     return printer.attrs(op, ("nontemporal",) if is_default else ())
 
 
+def ranked(op: OpSyntax, type: Type) -> Type:
+    """`type`, which must be a ranked tensor or buffer, whichever the op's dialect works on."""
+    kind = op.opdef.dialect
+    if not isinstance(type, TensorType if kind == "tensor" else MemRefType):
+        raise op.error(
+            f"invalid kind of type specified: expected builtin.{kind}, but found '{type}'"
+        )
+    return type
+
+
 def add_signature(op: OpSyntax, refs: Sequence[Ref], signature: FunctionType) -> None:
     op.add_operands(refs, signature.inputs)
     op.result_types = signature.results
@@ -95,7 +105,7 @@ def _build_allocate(
         op.add_operands(symbols or (), INDEX)
     elif symbols is not None:
         raise op.error("expected ':'")
-    op.result_types = [type]
+    op.result_types = [ranked(op, type)]
     op.add_attrs(attrs)
 
 
@@ -111,7 +121,7 @@ ALLOCATE = Family("_ALLOCATE", _build_allocate, _print_allocate)
 
 
 def _build_load(op: OpSyntax, source: Ref, indices: list[Ref], attrs: Attrs, type: Type) -> None:
-    op.add_operand(source, type)
+    op.add_operand(source, ranked(op, type))
     op.add_operands(indices, INDEX)
     op.result_types = [type.element]
     op.add_attrs(attrs)
@@ -130,7 +140,7 @@ def build_slice(
 ) -> None:
     op.add_operand(source, type)
     add_slice_lists(op, lists)
-    op.result_types = [result]
+    op.result_types = [ranked(op, result)]
     op.add_attrs(attrs)
 
 

@@ -11,6 +11,7 @@ from linopt.syntax.families.shaped import (
     add_size_list,
     add_slice_lists,
     conversion,
+    ranked,
     size_lists,
     sliced,
     subscripted,
@@ -41,6 +42,12 @@ CONCAT = Family("_CONCAT", _build_concat, _print_concat)
 
 
 def _build_from_elements(op: OpSyntax, elements: list[Ref], attrs: Attrs, type: Type) -> None:
+    if not ranked(op, type).is_static:
+        wanted = "statically shaped tensor of any type values"
+        raise op.error(f"'result' must be {wanted}, but got '{type}'")
+    if len(elements) != type.element_count:
+        got = f"got {len(elements)} operands and {type.element_count} types"
+        raise op.error(f"number of operands and types do not match: {got}")
     op.add_operands(elements, type.element)
     op.result_types = [type]
     op.add_attrs(attrs)
@@ -58,7 +65,7 @@ def _build_generate(
 ) -> None:
     op.add_operands(sizes, INDEX)
     op.add_region(body)
-    op.result_types = [type]
+    op.result_types = [ranked(op, type)]
     op.add_attrs(attrs)
 
 
@@ -75,7 +82,7 @@ def _build_insert(
 ) -> None:
     op.add_operands([scalar, dest], [type.element, type])
     op.add_operands(indices, INDEX)
-    op.result_types = [type]
+    op.result_types = [ranked(op, type)]
     op.add_attrs(attrs)
 
 
@@ -127,7 +134,7 @@ def _build_pad(
     add_size_list(op, "static_low", low)
     add_size_list(op, "static_high", high)
     op.add_region(body)
-    op.result_types = [result]
+    op.result_types = [ranked(op, result)]
     op.add_attrs(attrs, nofold=UNIT if nofold else None)
 
 
@@ -147,7 +154,7 @@ def _build_splat(
 ) -> None:
     op.add_operand(scalar, type.element)
     op.add_operands(sizes or (), INDEX)
-    op.result_types = [type]
+    op.result_types = [ranked(op, type)]
     op.add_attrs(attrs)
 
 
