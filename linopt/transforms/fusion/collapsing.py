@@ -23,12 +23,7 @@ from linopt.transforms.fusion.reshape_pads import (
     collapse_pad_of_expand,
     collapse_pad_under_collapse,
 )
-from linopt.transforms.reshaping import (
-    Control,
-    requeue_body,
-    sizes_for_shape,
-    take_body,
-)
+from linopt.transforms.reshaping import Control, requeue_body, take_body
 
 
 def collapsing_patterns(control: Control) -> Patterns:
@@ -132,9 +127,7 @@ def collapse_loops(rewriter: Rewriter, op: Operation, runs: Reassociation) -> Op
     results = list(collapsed.results)
     for at, (old, map_) in enumerate(zip(op.results, structured.init_maps)):
         if old.type.rank != results[at].type.rank:
-            shape = sizes_for_shape(
-                rewriter, [sizes[x] for x in map_.dim_positions], old.type.shape
-            )
+            shape = [sizes[loop] for loop in map_.dim_positions]
             results[at] = tensor.expand_shape(
                 rewriter, results[at], old.type, groups[split + at], shape
             )

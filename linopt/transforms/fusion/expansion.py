@@ -51,6 +51,9 @@ T = TypeVar("T")
 
 _KEEP_THEIR_NAME = ("linalg.generic", "linalg.transpose", "linalg.fill", "linalg.copy")
 
+# Two ops can split each other's unit or dynamic loops for ever, if one reads the other twice.
+_MAX_LOOPS = 32
+
 
 def expansion_patterns(control: Control, generics_only: bool = False) -> Patterns:
     """With `generics_only`, a named op that would have to become a generic is left alone."""
@@ -112,8 +115,11 @@ def expansion_obstacle(op: Operation, position: int, reshape: Operation) -> str 
         return "the op works on buffers"
     if not structured.maps[position].results:
         return "the reshaped operand has no dimension to split"
-    if not _plan(structured, position, reshape).fits:
+    plan = _plan(structured, position, reshape)
+    if not plan.fits:
         return "a size is static in one operand and dynamic in another"
+    if len(plan.sizes) > _MAX_LOOPS:
+        return f"the op would have more than {_MAX_LOOPS} loops"
     if reshape.name == "tensor.expand_shape":
         if reshape.ints("static_output_shape") != reshape.result.type.shape:
             return "the reshape's sizes are not as static as its type"

@@ -138,4 +138,4 @@ def _reshape_joins_structured_ops(value: Value, user: Operation) -> bool:
 
 
 def _spares_first_operand(value: Value, user: Operation) -> bool:
-    return not value.defined_by("tensor.expand_shape") or value in user.operands[1:]
+    return value in user.operands[1:]
