@@ -6,7 +6,7 @@ import numpy as np
 
 from linopt.interpreter.errors import Unsupported
 from linopt.interpreter.numbers import dtype_of, is_integer, unsigned, wrap
-from linopt.interpreter.values import Array
+from linopt.interpreter.values import Array, stretched
 from linopt.ir.attributes import ArrayAttr, FloatAttr, IntegerAttr
 from linopt.ir.elements import (
     Blob,
@@ -39,7 +39,7 @@ def array_of(value: Attribute, type: Type) -> Array:
         return _decode(encode_element(value), element).reshape(())
     if isinstance(value, DenseAttr):
         flat, shape = _decode(value.data.read(), element), value.type.shape
-        return np.broadcast_to(flat.reshape(()), shape) if flat.size == 1 else flat.reshape(shape)
+        return stretched(flat.reshape(()), shape) if flat.size == 1 else flat.reshape(shape)
     if isinstance(value, ResourceAttr):
         data = value.resource.read()
         if data is None or len(data) != type.element_count * storage_size(element):

@@ -17,7 +17,7 @@ from linopt.interpreter.errors import AssertionFailed, ExecutionError, Unsupport
 from linopt.interpreter.functions import bind, defined_functions, outputs, to_numpy
 from linopt.interpreter.inputs import InputGenerator
 from linopt.interpreter.library import declared_meanings
-from linopt.interpreter.machine import OP_WORK, Machine
+from linopt.interpreter.machine import OP_WORK, Machine, Plans
 from linopt.interpreter.ops.elementwise import flags
 from linopt.interpreter.ops.memref import global_buffer
 from linopt.interpreter.values import Array, Buffer, Data, shape_text
@@ -31,6 +31,7 @@ _BUDGET = 1_000_000 * OP_WORK
 _ENOUGH_WORK = _BUDGET // 20
 """After this much work on one function, one input that reached a comparison is enough."""
 _ENOUGH_INPUTS = 2
+_CHANGES_VALUES = {"afn", "arcp", "contract", "reassoc"}
 
 
 @dataclass(frozen=True)
@@ -92,10 +93,12 @@ class EquivalenceChecker:
         self._functions = defined_functions(before)
         self._seed = seed
         self._library = declared_meanings(before)
+        self._plans: Plans = {}
         self._references: dict[str, list[_Run]] = {}
 
     def compare(self, after: Operation) -> list[Verdict]:
         """A verdict for each function of `before`, but for private ones that `after` dropped."""
+        self._plans = {}
         counterparts = defined_functions(after)
         return [
             self._judge(name, function, counterparts.get(name))
@@ -138,6 +141,8 @@ class EquivalenceChecker:
                 # NumPy's matmul adds in its own order, so only a run in loop order shows a fault.
                 exact = self._run(before, old.inputs, in_order=True)
                 difference, cause = self._difference(exact, after)
+            if difference and cause is None and _fast_math(before) & _CHANGES_VALUES:
+                return Verdict(name, before, UNCHECKED, f"under fast-math flags, {difference}")
             if difference:
                 arrays = list(map(to_numpy, old.inputs, before.body.arg_types))
                 return Verdict(name, before, DIFFERENT, difference, arrays, cause)
@@ -148,7 +153,9 @@ class EquivalenceChecker:
         return Verdict(name, before, UNCHECKED, f"no input gave a result: {reason}", cause=error)
 
     def _run(self, function: Operation, inputs: Sequence[Array], *, in_order: bool) -> _Run:
-        machine = Machine(in_order=in_order, budget=_BUDGET, library=self._library)
+        machine = Machine(
+            in_order=in_order, budget=_BUDGET, library=self._library, plans=self._plans
+        )
         run = _Run(function, inputs, machine)
         if isinstance(run.error, Unsupported):
             raise run.error
@@ -174,16 +181,20 @@ class EquivalenceChecker:
         return "", None
 
 
+def _fast_math(function: Operation) -> set[str]:
+    return {flag for op in function.walk() for flag in flags(op, "fastmath")}
+
+
 def _data_difference(expected: Data, actual: Data, type: Type, old: _Run, new: _Run) -> str:
     if expected.shape != actual.shape:
         return f"had shape {shape_text(expected.shape)}, and now has {shape_text(actual.shape)}"
     x, y = to_numpy(actual.array, type), to_numpy(expected.array, type)
-    if actual.undefined is None and x.dtype != object and x.tobytes() == y.tobytes():
+    if actual.undefined is None and not x.dtype.hasobject and x.tobytes() == y.tobytes():
         return ""
     errors = excess(x, y, rounding_tolerance(y), 0)
     if not is_exact(y) and y.dtype.kind != "c" and not errors.any():
         flipped = (y == 0) & (np.signbit(x.astype(float)) != np.signbit(y.astype(float)))
-        if flipped.any() and not any("nsz" in flags(op, "fastmath") for op in old.function.walk()):
+        if flipped.any() and "nsz" not in _fast_math(old.function):
             errors = flipped
     errors = np.where(expected.causes != 0, 0, np.where(actual.causes != 0, np.inf, errors))
     if not errors.any():

@@ -80,7 +80,7 @@ def from_numpy(value: Any, type: Type) -> Array:
 
 
 def to_numpy(array: Array, type: Type) -> Array:
-    return np.array(unsigned(array, type.element.width) if is_unsigned(type.element) else array)
+    return unsigned(array, type.element.width) if is_unsigned(type.element) else array
 
 
 def bind(function: Operation, arrays: Sequence[Array], gap: int = 0) -> list[Data | Buffer]:
@@ -130,7 +130,7 @@ def _run(function: Operation, arrays: Sequence[Array]) -> list[Array]:
         arguments = bind(function, arrays)
         seen = outputs(function, arguments, machine.call(function, arguments))
         return [
-            to_numpy(machine.defined(data, f"leaves in {label} a value"), type)
+            np.array(to_numpy(machine.defined(data, f"leaves in {label} a value"), type), order="C")
             for label, (data, type) in seen.items()
         ]
     except ExecutionError as error:

@@ -21,11 +21,11 @@ def static_layout(type: Type) -> list[int] | None:
 
 
 def has_layout(buffer: Buffer, type: Type) -> bool:
-    if type.is_unranked or 0 in buffer.shape or len(buffer.shape) != type.rank:
+    if type.is_unranked or len(buffer.shape) != type.rank:
         return True
     *strides, offset = static_layout(type) or [*row_major_strides(buffer.shape), 0]
     return offset in (buffer.offset, DYNAMIC) and all(
-        size == 1 or wanted in (stride, DYNAMIC)
+        size == 1 or 0 in buffer.shape or wanted in (stride, DYNAMIC)
         for size, stride, wanted in zip(buffer.shape, buffer.strides, strides)
     )
 

@@ -9,9 +9,11 @@ from typing import Any, TypeVar
 import numpy as np
 
 from linopt.dialects.linalg.structured import is_structured
+from linopt.interpreter.constants import array_of
 from linopt.interpreter.errors import ExecutionError, UndefinedBehavior, Unsupported
 from linopt.interpreter.numbers import dtype_of
-from linopt.interpreter.values import CAUSE, Array, Buffer, Data, shape_text
+from linopt.interpreter.values import CAUSE, Array, Buffer, Data, shape_text, stretched
+from linopt.ir.attributes import FloatAttr, IntegerAttr
 from linopt.ir.core import Block, Operation, Region, Value
 from linopt.ir.types import DYNAMIC, Type
 
@@ -29,8 +31,7 @@ OP_WORK = 10_000
 """What dispatching an op costs, in units of work on one element."""
 _LARGEST_WITH_BUDGET = 1 << 27
 
-Steps = list[tuple[Operation, list[Value]]]
-"""Each op of a block but the terminator, with the values that are dead after it."""
+Plans = dict[Block, "_Plan"]
 
 
 def runs(*names: str, pointwise: bool = False) -> Callable[[H], H]:
@@ -65,6 +66,7 @@ class Machine:
 
     `in_order` makes every floating-point reduction add in loop order, and so gives up BLAS.
     `budget` limits the work. `library` gives, by name, the ops that external functions stand for.
+    Runs of the same, unchanged IR can share their `plans`.
     """
 
     def __init__(
@@ -73,6 +75,7 @@ class Machine:
         in_order: bool = False,
         budget: float = math.inf,
         library: Mapping[str, Operation] = {},
+        plans: Plans | None = None,
     ) -> None:
         self.in_order = in_order
         self.budget = budget
@@ -84,7 +87,7 @@ class Machine:
         """The loop variables of the innermost structured op."""
         self._causes: list[tuple[Operation, str]] = []
         self._cause_numbers: dict[tuple[Operation, str], int] = {}
-        self._steps: dict[Block, Steps] = {}
+        self.plans = {} if plans is None else plans
 
     # Undefined elements
 
@@ -102,7 +105,7 @@ class Machine:
         if min(shape, default=0) < 0:
             raise UndefinedBehavior(f"has a negative size in {shape_text(shape)}")
         self.reserve(shape)
-        return Data(np.broadcast_to(np.zeros((), dtype_of(element)), shape), self.cause(op, state))
+        return Data(stretched(np.zeros((), dtype_of(element)), shape), self.cause(op, state))
 
     def defined(self, data: Data, use: str) -> Array:
         """The array, for a `use` that needs every element to be defined."""
@@ -182,10 +185,11 @@ class Machine:
         """The values of the terminator's operands."""
         values = self.values
         values.update(zip(block.args, arguments))
-        steps = self._steps.get(block)
-        if steps is None:
-            steps = self._steps[block] = _plan(block)
-        for op, dead in steps:
+        plan = self.plans.get(block)
+        if plan is None:
+            plan = self.plans[block] = _Plan(block)
+        values.update(plan.constants)
+        for op, dead in plan.steps:
             self.execute(op)
             for value in dead:
                 del values[value]
@@ -209,15 +213,26 @@ class Machine:
             self.values = caller
 
 
-def _plan(block: Block) -> Steps:
-    """Find each value's last use, so that a run holds only live arrays."""
-    assert block.region is not None
-    can_release = len(block.region.blocks) == 1
-    steps: Steps = []
-    seen: set[Value] = set()
-    for op in reversed(block):
-        used = [value for inner in op.walk() for value in inner.operands] + op.results
-        last = [x for x in dict.fromkeys(used) if x not in seen and x.op and x.op.block is block]
-        seen.update(used)
-        steps.append((op, last if can_release else []))
-    return steps[:0:-1]
+class _Plan:
+    """A block's scalar constants, and its other ops, each with the values that it is last to use.
+
+    Dropping those values keeps only live arrays in memory.
+    """
+
+    def __init__(self, block: Block) -> None:
+        assert block.region is not None
+        can_release = len(block.region.blocks) == 1
+        self.constants: dict[Value, Data] = {}
+        self.steps: list[tuple[Operation, list[Value]]] = []
+        seen = set(block.terminator.operands)
+        for op in list(block)[-2::-1]:
+            value = op.opdef.constant and op.result.constant
+            if isinstance(value, IntegerAttr | FloatAttr):
+                self.constants[op.result] = Data(array_of(value, op.result.type))
+                continue
+            used = [x for inner in op.walk() for x in inner.operands] if op.regions else op.operands
+            last = {*used, *op.results} - seen
+            seen |= last
+            dead = [x for x in last if can_release and x.op and x.op.block is block]
+            self.steps.append((op, dead))
+        self.steps.reverse()

@@ -40,7 +40,7 @@ class SizeClasses:
         """Dimensions that an expression such as `d0 * 2 + d1` indexes, and the loops' sizes."""
         self._products: list[tuple[Size, list[Size]]] = []
         self.numbers: set[int] = set()
-        """The small integers that the function mentions."""
+        """The sizes of the slices that the function takes."""
         pending, seen = [function], {function}
         while pending:
             for op in pending.pop().walk():
@@ -84,7 +84,6 @@ class SizeClasses:
         if op.opdef.constant is not None:
             if isinstance(number := op.result.constant, IntegerAttr):
                 self._unite([op.result], [number.value])
-                self.numbers.add(number.value)
         elif is_structured(op.opdef):
             self._learn_loops(Structured(op))
         elif kind == "dim" and isinstance(index := op.operands[1].constant, IntegerAttr):

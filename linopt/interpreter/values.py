@@ -22,6 +22,13 @@ Shape = tuple[int, ...]
 CAUSE = np.uint32
 
 
+def stretched(array: Array, shape: Sequence[int]) -> Array:
+    """`np.broadcast_to`, which is slow enough to matter for a scalar."""
+    if array.ndim or array.dtype.hasobject:
+        return np.broadcast_to(array, shape)
+    return np.ndarray(shape, array.dtype, array.tobytes(), 0, [0] * len(shape))
+
+
 class Data:
     """A scalar, vector or tensor. In a body run on whole arrays, a scalar's value at each point."""
 
@@ -30,7 +37,7 @@ class Data:
     def __init__(self, array: Array, undefined: Array | None = None) -> None:
         self.array = array
         if undefined is not None and undefined.shape != array.shape:
-            undefined = np.broadcast_to(undefined, array.shape)
+            undefined = stretched(undefined, array.shape)
         self.undefined = undefined
 
     @property
@@ -40,7 +47,9 @@ class Data:
     @property
     def causes(self) -> Array:
         """`undefined`, as an array even if every element is defined."""
-        return np.broadcast_to(CAUSE(0), self.shape) if self.undefined is None else self.undefined
+        return (
+            stretched(np.zeros((), CAUSE), self.shape) if self.undefined is None else self.undefined
+        )
 
     def moved(self, move: Callable[[Array], Array]) -> Data:
         """Apply a function that only rearranges elements."""
@@ -48,7 +57,7 @@ class Data:
         return Data(array, None if self.undefined is None else np.asarray(move(self.undefined)))
 
     def broadcast(self, shape: Sequence[int]) -> Data:
-        return self if self.shape == shape else self.moved(lambda x: np.broadcast_to(x, shape))
+        return self if self.shape == shape else self.moved(lambda x: stretched(x, shape))
 
     def reshaped(self, shape: Sequence[int]) -> Data:
         if min(shape, default=0) < 0 or math.prod(shape) != self.array.size:

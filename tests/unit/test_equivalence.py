@@ -82,6 +82,11 @@ def test_the_sign_of_zero_counts():
     assert "was 0.0, and is now -0.0" in verdict(zero, negative).detail
 
 
+def test_a_difference_that_fast_math_allows_is_unchecked():
+    before, after = returning("arith.addf %x, %x fastmath<reassoc>"), returning("math.exp %x")
+    assert verdict(before, after).status == UNCHECKED
+
+
 def test_poison_may_become_a_value_but_not_the_reverse():
     wraps, promises = [
         returning(f"arith.addi %x, %x {flag}", "i8") for flag in ("", "overflow<nsw>")

@@ -197,6 +197,27 @@ def test_reductions_run_in_loop_order(step, given, expected):
     assert module.evaluate([given, 0]) == [expected]
 
 
+def test_large_arrays_take_the_fast_paths():
+    x = np.random.default_rng(0).integers(-9, 9, (300, 300)).astype(np.float32)
+    x[0], x[0, 7] = -0.0, 0.0
+    operand, results = "tensor<300x300xf32>", "tensor<300xf32>, tensor<300xf32>"
+    body = """^bb0(%a: f32, %total: f32, %largest: f32):
+    %zero = arith.constant 0.0 : f32
+    %positive = arith.cmpf ugt, %a, %zero : f32
+    %relu = arith.select %positive, %a, %zero : f32
+    %0 = arith.addf %relu, %total : f32
+    %1 = arith.maximumf %a, %largest : f32
+    linalg.yield %0, %1 : f32, f32"""
+    op = generic(["i, j", "i", "i"], "pr", f"ins(%x : {operand}) outs(%o, %o : {results})", body)
+    text = f"%a, %b = {op} -> ({results})\nreturn %a, %b : {results}"
+    module = function(f"%x: {operand}, %o: tensor<300xf32>", results, text)
+    for rows in (x, x + 20):
+        total, largest = module.evaluate([rows, np.full(300, -5)])
+        assert total.tolist() == (np.maximum(rows, 0).sum(1) - 5).tolist()
+        assert largest.tolist() == rows.max(1).tolist()
+        assert not np.signbit(largest[0])
+
+
 def test_overlapping_buffers_see_earlier_writes():
     source, target = "memref<3xi32, strided<[1]>>", "memref<3xi32, strided<[1], offset: 1>>"
     body = f"""%a = memref.subview %m[0] [3] [1] : memref<4xi32> to {source}

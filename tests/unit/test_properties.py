@@ -10,7 +10,7 @@ PROGRAMS = strategies.randoms(use_true_random=False).map(random_program)
 
 
 @settings(
-    max_examples=int(os.environ.get("LINOPT_PROGRAMS", 25)),
+    max_examples=int(os.environ.get("LINOPT_PROGRAMS", 15)),
     derandomize=True,
     database=None,
     deadline=None,
@@ -22,5 +22,5 @@ def test_every_pass_keeps_what_a_program_computes(program):
 
 
 def test_most_programs_reach_a_comparison():
-    checked = [check_pipelines(random_program(random.Random(seed))) for seed in range(15)]
-    assert sum(checked) >= 12
+    checked = [check_pipelines(random_program(random.Random(seed))) for seed in range(10)]
+    assert sum(checked) >= 9

@@ -11,7 +11,7 @@ from linopt.interpreter.constants import array_of
 from linopt.interpreter.errors import UndefinedBehavior, Unsupported
 from linopt.interpreter.machine import ANY_CONSTANT, Machine, runs
 from linopt.interpreter.numbers import bitcast, dtype_of
-from linopt.interpreter.values import Data, assemble, merged_causes, shape_text
+from linopt.interpreter.values import Array, Data, assemble, merged_causes, shape_text
 from linopt.ir.attributes import POISON, EnumAttr, SymbolRef
 from linopt.ir.core import Operation, Value
 from linopt.ir.registry import lookup_op
@@ -20,6 +20,8 @@ from linopt.ir.types import Type
 
 Kernel = Callable[..., Any]
 """Takes the op and an array per operand. Returns an array, a list of them, or `Poisoned`."""
+
+_BRANCHLESS_FROM = 4096
 
 
 class Poisoned:
@@ -98,6 +100,14 @@ def _poison(machine: Machine, op: Operation) -> Data:
     return machine.undefined(op, "poison", type.shape, type.element)
 
 
+def _choose(condition: Array, x: Array, y: Array) -> Array:
+    if condition.size < _BRANCHLESS_FROM or x.dtype.kind not in "if":
+        return np.where(condition, x, y)
+    # `np.where` branches on each element, which is slow when the condition is unpredictable.
+    first, second = [z.view(f"i{x.itemsize}") for z in (x, y)]
+    return np.asarray((first ^ second) * condition ^ second).view(x.dtype)
+
+
 @runs("arith.select", pointwise=True)
 def _select(machine: Machine, op: Operation, condition: Data, first: Any, second: Any) -> Any:
     if not isinstance(first, Data) or (
@@ -105,7 +115,7 @@ def _select(machine: Machine, op: Operation, condition: Data, first: Any, second
     ):
         return first if machine.integer(condition) else second
     _check_shapes(op, (condition, first, second))
-    chosen = assemble(lambda parts: np.where(condition.array, *parts), [first, second])
+    chosen = assemble(lambda parts: _choose(condition.array, *parts), [first, second])
     return Data(chosen.array, merged_causes(chosen.undefined, condition.undefined))
 
 

@@ -27,6 +27,16 @@ from linopt.interpreter.values import Array
 from linopt.ir.core import Operation
 from linopt.ir.types import FloatType
 
+_ORDERED: dict[str, Callable[[Array, Array], Any]] = {
+    **{f"o{name}": getattr(operator, name) for name in ("eq", "gt", "ge", "lt", "le")},
+    "one": lambda x, y: (x < y) | (x > y),
+    "ord": lambda x, y: (x == x) & (y == y),
+    "false": lambda x, y: np.zeros(np.broadcast(x, y).shape, bool),
+}
+_NEGATIONS = {
+    "ueq": "one", "ugt": "ole", "uge": "olt", "ult": "oge", "ule": "ogt", "une": "oeq",
+    "uno": "ord", "true": "false",
+}  # fmt: skip
 _DOWNWARD, _UPWARD, _TOWARD_ZERO, _TIES_AWAY = 1, 2, 3, 4
 _ERF_STEPS = 1024
 _ERF_LIMIT = 4
@@ -167,14 +177,8 @@ def _double_fma(x: float, y: float, z: float) -> float:
 def _compare(op: Operation, x: Array, y: Array) -> Array | Poisoned:
     predicate = FLOAT_PREDICATES[op.integer("predicate")]
     x, y = widened(x), widened(y)
-    unordered = np.isnan(x) | np.isnan(y)
-    if predicate in ("false", "true"):
-        result = np.full(unordered.shape, predicate == "true")
-    elif predicate in ("ord", "uno"):
-        result = unordered == (predicate == "uno")
-    else:
-        holds = getattr(operator, predicate[1:])(x, y)
-        result = holds | unordered if predicate[0] == "u" else holds & ~unordered
+    holds = _ORDERED[_NEGATIONS.get(predicate, predicate)](x, y)
+    result = ~holds if predicate in _NEGATIONS else holds
     return _promised(op, result, x, y)
 
 

@@ -23,8 +23,11 @@ from linopt.interpreter.structured.reductions import FOLDS, PRODUCTS, contract, 
 from linopt.interpreter.structured.space import Point, Space, contents, part, separated_loops
 from linopt.interpreter.values import Buffer, Data, index_data, pruned
 from linopt.ir.core import Operation, Value
+from linopt.ir.opdef import Trait
 
 _LARGEST_TEMPORARY = 1 << 24
+_LARGEST_IN_ORDER = 1 << 16
+"""Up to this many iterations, adding in loop order takes no noticeable time."""
 _MATMUL_SPEEDUP = 64
 
 
@@ -40,6 +43,10 @@ def _run_structured(machine: Machine, op: Operation, *operands: Any) -> list[Dat
         return _Kernel(machine, Structured(op), operands).run()
     finally:
         machine.indices = outer
+
+
+def _may_stop(op: Operation) -> bool:
+    return not op.results or op.has(Trait.MAY_TRAP)
 
 
 def _is_plain(op: Operation) -> bool:
@@ -71,7 +78,7 @@ class _Kernel:
         known, pending = self._run_independent()
         totals = [self._reduce(position, known, pending) for position in range(len(self.inits))]
         finished = [total for total in totals if total is not None]
-        if len(finished) == len(totals) and all(op.results for op in pending):
+        if len(finished) == len(totals) and not any(map(_may_stop, pending)):
             return self._finish(finished)
         return self._iterate(self.ordered, pending, known)
 
@@ -148,6 +155,10 @@ class _Kernel:
         if (last := ready(yielded)) is not None:
             point = [slice(-1, None) if x in reduced else at for x, at in enumerate(self.whole)]
             return last.moved(lambda array: part(array, point))
+        results = self.structured.op.results
+        if results and not results[position].uses and not self.machine.in_order:
+            blank = self.machine.undefined(self.structured.op, "uninitialised", (), yielded.type)
+            return blank  # Such as the argmax that torch-mlir computes beside every max.
         op = yielded.op
         if op is None or op.name not in FOLDS or not _is_plain(op) or not is_native(yielded.type):
             return None
@@ -164,7 +175,9 @@ class _Kernel:
         self.machine.spend(self.space.count // (_MATMUL_SPEEDUP if is_matmul else 1))
         if is_matmul:
             return Data(contract(start, arrays[0], arrays[1], sizes, reduced, yielded.type))
-        return Data(fold(op.name, start, arrays[0], sizes, reduced, yielded.type))
+        in_order = self.machine.in_order or self.space.count <= _LARGEST_IN_ORDER
+        total = fold(op.name, start, arrays[0], sizes, reduced, yielded.type, in_order)
+        return None if total is None else Data(total)
 
     def _finish(self, values: Sequence[Data]) -> list[Data]:
         """Store each init's final value, given over the whole space."""

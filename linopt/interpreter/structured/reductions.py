@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -16,39 +15,24 @@ PRODUCTS = {"arith.addf": "arith.mulf", "arith.addi": "arith.muli", "complex.add
 """For each sum, the product that makes it a contraction."""
 
 
-def _in_order(function: np.ufunc) -> Callable[[Array], Any]:
-    # `reduce` adds pairwise, which rounds differently; `accumulate` goes from left to right.
-    return lambda rows: function.accumulate(rows, -1, rows.dtype)[..., -1]
-
-
-def _extreme(function: np.ufunc, zero_is_negative: Callable[..., Any]) -> Callable[[Array], Any]:
-    def reduce(rows: Array) -> Any:
-        extreme = function.reduce(rows, -1)
-        if extreme.all():
-            return extreme
-        negative = zero_is_negative(np.signbit(rows), axis=-1, where=rows == 0)
-        return np.where(extreme == 0, np.where(negative, -0.0, 0.0), extreme).astype(rows.dtype)
-
-    return reduce
-
-
-FOLDS = {
-    "arith.addf": _in_order(np.add),
-    "arith.mulf": _in_order(np.multiply),
-    "arith.addi": _in_order(np.add),
-    "arith.muli": _in_order(np.multiply),
-    "arith.andi": _in_order(np.bitwise_and),
-    "arith.ori": _in_order(np.bitwise_or),
-    "arith.xori": _in_order(np.bitwise_xor),
-    "arith.maxsi": _in_order(np.maximum),
-    "arith.minsi": _in_order(np.minimum),
-    "arith.maximumf": _extreme(np.maximum, np.all),
-    "arith.minimumf": _extreme(np.minimum, np.any),
-    "arith.maxnumf": _extreme(np.fmax, np.all),
-    "arith.minnumf": _extreme(np.fmin, np.any),
-    "complex.add": _in_order(np.add),
+FOLDS: dict[str, np.ufunc] = {
+    "arith.addf": np.add,
+    "arith.mulf": np.multiply,
+    "arith.addi": np.add,
+    "arith.muli": np.multiply,
+    "arith.andi": np.bitwise_and,
+    "arith.ori": np.bitwise_or,
+    "arith.xori": np.bitwise_xor,
+    "arith.maxsi": np.maximum,
+    "arith.minsi": np.minimum,
+    "arith.maximumf": np.maximum,
+    "arith.minimumf": np.minimum,
+    "arith.maxnumf": np.fmax,
+    "arith.minnumf": np.fmin,
+    "complex.add": np.add,
 }
-"""For commutative ops, the reduction of the last axis."""
+"""The commutative ops that NumPy can reduce."""
+_ROUNDING = ("arith.addf", "arith.mulf", "complex.add")
 
 
 def is_native(element: Type) -> bool:
@@ -81,11 +65,26 @@ def fold(
     sizes: Sequence[int],
     reduced: Sequence[int],
     element: Type,
-) -> Array:
-    kept = [loop for loop in range(len(sizes)) if loop not in reduced]
-    start, terms = _over(start, sizes, kept), _over(terms, sizes, range(len(sizes)))
-    rows = np.concatenate([_grouped(start, kept, ()), _grouped(terms, kept, reduced)], 1)
-    return _finished(FOLDS[name](rows).reshape(start.shape), element)
+    in_order: bool,
+) -> Array | None:
+    """`start` combined with `terms` over the loops `reduced`; None if NumPy would be wrong."""
+    function = FOLDS[name]
+    if in_order and name in _ROUNDING:
+        kept = [loop for loop in range(len(sizes)) if loop not in reduced]
+        start, terms = _over(start, sizes, kept), _over(terms, sizes, range(len(sizes)))
+        rows = np.concatenate([_grouped(start, kept, ()), _grouped(terms, kept, reduced)], 1)
+        # `reduce` adds pairwise, which rounds differently; `accumulate` goes from left to right.
+        return function.accumulate(rows, 1)[:, -1].reshape(start.shape)
+    partial = function.reduce(
+        _over(terms, sizes, reduced), tuple(reduced), start.dtype, keepdims=True
+    )
+    total = function(start, partial)
+    if name not in _ROUNDING and not is_integer(element) and not total.all():
+        # NumPy's maximum and minimum do not order the two zeros.
+        signs = np.concatenate([np.signbit(x[x == 0]) for x in (start, terms)])
+        if signs.any() and not signs.all():
+            return None
+    return _finished(total, element)
 
 
 def contract(

@@ -27,7 +27,7 @@ PIPELINES = (
     "linalg-fuse-elementwise",
     "linalg-optimize",
     "linalg-simplify-kernels,linalg-absorb-transposes,linalg-evaluate-constants",
-    "linalg-prepare-fusion,linalg-merge-siblings,linalg-fuse-by-cost,linalg-hoist-invariants",
+    "linalg-merge-siblings,linalg-fuse-by-cost,linalg-hoist-invariants",
     "linalg-generalize-named-ops",
     "linalg-inline-scalar-operands",
     "convert-elementwise-to-linalg",

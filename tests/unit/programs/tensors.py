@@ -84,12 +84,16 @@ def _slice(w, x):
 
 def extract_slice(w):
     x = w.pick()
+    if Extent(0) in x.extents:
+        return []
     text, part = _slice(w, x)
     return [w.define(part, f"tensor.extract_slice {x.name}{text} : {x.type} to @")]
 
 
 def insert_slice(w):
     x = w.pick()
+    if Extent(0) in x.extents:
+        return []
     text, part = _slice(w, x)
     source = w.recast(w.operand(part.extents, x.element), part.hidden)
     return [
