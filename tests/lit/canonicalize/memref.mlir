@@ -203,3 +203,15 @@ func.func @negative_view_size_stays(%m: memref<9xi8>, %i: index) -> memref<?xi8>
   %0 = memref.view %m[%i][%negative] : memref<9xi8> to memref<?xi8>
   return %0 : memref<?xi8>
 }
+
+// -----
+
+// CHECK-LABEL: @subview_drops_the_same_dimension
+// CHECK-NEXT: %subview = memref.subview %arg0[0, 0, 0] [1, %arg1, 1] [1, 1, 1] : memref<?x?x?xi8, strided<[?, ?, ?]>> to memref<1x?xi8, strided<[?, ?]>>
+// CHECK-NEXT: %cast = memref.cast %subview : memref<1x?xi8, strided<[?, ?]>> to memref<1x?xi8, strided<[?, ?], offset: ?>>
+// CHECK-NEXT: return %cast : memref<1x?xi8, strided<[?, ?], offset: ?>>
+func.func @subview_drops_the_same_dimension(%m: memref<?x?x?xi8, strided<[?, ?, ?]>>, %n: index) -> memref<1x?xi8, strided<[?, ?], offset: ?>> {
+  %c0 = arith.constant 0 : index
+  %0 = memref.subview %m[%c0, 0, 0] [1, %n, 1] [1, 1, 1] : memref<?x?x?xi8, strided<[?, ?, ?]>> to memref<1x?xi8, strided<[?, ?], offset: ?>>
+  return %0 : memref<1x?xi8, strided<[?, ?], offset: ?>>
+}

@@ -15,7 +15,7 @@ from linopt.dialects.sizes import (
     split,
     with_constant_sizes,
 )
-from linopt.dialects.slices import covers_whole, create_slice_op, slice_parts
+from linopt.dialects.slices import covers_whole, create_slice_op, dropped_unit_dims, slice_parts
 from linopt.dialects.tensor.build import output_sizes
 from linopt.ir.builder import Builder
 from linopt.ir.core import Operation, Value
@@ -86,10 +86,12 @@ def _dropped_by(subview: Operation) -> set[int]:
     """Where unit dimensions are interchangeable, mlir-opt chooses by the source's strides."""
     source, result = subview.operands[0].type, subview.result.type
     full = layout.subview_type(source, *[split(part)[0] for part in slice_parts(subview)])
-    dropped = layout.dropped_dims(source, result, full.shape)
-    if dropped is None or layout.without_dims(full, dropped).shape != result.shape:
-        dropped = layout.dropped_dims(full, result, full.shape)
-    return dropped or set()
+    for strided in (source, full):
+        dropped = layout.dropped_dims(strided, result, full.shape)
+        if dropped is not None and layout.without_dims(full, dropped).shape == result.shape:
+            return dropped
+    # Equal strides can suggest a dimension whose loss would give another shape.
+    return dropped_unit_dims(full.shape, result.shape) or set()
 
 
 def _replace_subview(op: Operation, source: Value, parts: Parts, rewriter: Rewriter) -> bool:
