@@ -45,6 +45,10 @@ class AffineMap(Attribute, metaclass=Interning):
         return tuple(expr.position for expr in self.results if isinstance(expr, Dim))
 
     @cached_property
+    def plain_dims(self) -> frozenset[int]:
+        return frozenset(self.dim_positions)
+
+    @cached_property
     def used_dims(self) -> frozenset[int]:
         return frozenset().union(*[expr.dims for expr in self.results])
 

@@ -1,7 +1,7 @@
 """Has Lark compile the grammar, and flattens the result into plain data for `engine`.
 
-Importing Lark and loading its own cache costs more than a whole run on a small file, so only
-the first run does it.
+Importing Lark and loading its own cache costs more than a whole run on a small file, so a
+normal run does neither.
 """
 
 from __future__ import annotations

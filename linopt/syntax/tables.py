@@ -1,4 +1,4 @@
-"""Loads the grammar's LALR tables, from the user's cache if they are there."""
+"""Loads the grammar's LALR tables. A wheel ships them; a checkout keeps them in a user cache."""
 
 from __future__ import annotations
 
@@ -10,12 +10,18 @@ from importlib import import_module
 from typing import Any
 
 _BASE_FILES = ["mlir.lark", "builtin.lark"]
+_SHIPPED = "tables.marshal"
+_MARSHAL_VERSION = 4
 _FORMAT = b"1"
 """Bump this when `table_builder` changes what it returns."""
 
 
-def grammar_text() -> str:
-    folder = import_module("linopt.grammar").__path__[0]
+def _grammar_folder() -> str:
+    return import_module("linopt.grammar").__path__[0]
+
+
+def grammar_text(folder: str | None = None) -> str:
+    folder = folder or _grammar_folder()
     families = sorted(name for name in os.listdir(folder) if name.endswith(".lark"))
     texts = []
     for name in dict.fromkeys(_BASE_FILES + families):
@@ -27,6 +33,10 @@ def grammar_text() -> str:
 @cache
 def load_tables() -> Any:
     """What `table_builder.build_tables` returns. The cache is optional: any fault rebuilds."""
+    shipped = os.path.join(_grammar_folder(), _SHIPPED)
+    if os.path.exists(shipped):
+        with open(shipped, "rb") as file:
+            return marshal.loads(file.read())
     text = grammar_text()
     key = _FORMAT + text.encode()
     home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
@@ -38,6 +48,14 @@ def load_tables() -> Any:
         tables = build_tables(text)
         _write(path, key, tables)
     return tables
+
+
+def ship_tables(folder: str) -> None:
+    """Store the tables beside a built copy of the grammar."""
+    from linopt.syntax.table_builder import build_tables
+
+    with open(os.path.join(folder, _SHIPPED), "wb") as file:
+        file.write(marshal.dumps(build_tables(grammar_text(folder)), _MARSHAL_VERSION))
 
 
 def _checksum(key: bytes, payload: bytes) -> bytes:
@@ -59,7 +77,7 @@ def _read(path: str, key: bytes) -> Any:
 def _write(path: str, key: bytes, tables: Any) -> None:
     import tempfile
 
-    payload = marshal.dumps(tables, 4)
+    payload = marshal.dumps(tables, _MARSHAL_VERSION)
     try:
         os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
         with tempfile.NamedTemporaryFile(dir=os.path.dirname(path), delete=False) as file:

@@ -71,7 +71,21 @@ def _native_result(op: Operation, name: str, format: FloatFormat) -> DenseAttr |
     return DenseAttr(op.result.type, Blob(format.encode_all(values)))
 
 
+_scalar_results: dict[tuple[object, ...], Attribute | None] = {}
+
+
 def constant_result(op: Operation) -> Attribute | None:
+    type = op.results[0].type
+    if type.is_shaped:
+        return _evaluate(op)
+    # A model repeats the same few scalar folds in every layer.
+    key = op.opdef, op.attrs, type, *[operand.constant for operand in op.operands]
+    if key not in _scalar_results:
+        _scalar_results[key] = _evaluate(op)
+    return _scalar_results[key]
+
+
+def _evaluate(op: Operation) -> Attribute | None:
     name = op.name.partition(".")[2]
     source, target = op.operands[0].type.element, op.result.type.element
     if name == "bitcast":

@@ -13,6 +13,7 @@ from linopt.ir.builder import Builder
 from linopt.ir.core import Block, Operation, Value
 from linopt.ir.interned import Attribute
 from linopt.ir.opdef import SEGMENTS, Effect, OpDef
+from linopt.ir.registry import lookup_op
 from linopt.ir.types import DYNAMIC, INDEX, Type
 
 ITERATOR_TYPE = Enum("linalg.iterator_type", ["parallel", "reduction"])
@@ -111,15 +112,12 @@ class Structured:
 
     @property
     def on_tensors(self) -> bool:
-        """Whether some operand is a tensor and none is a buffer."""
-        types = [operand.type for operand in self.op.operands]
-        return any([x.is_tensor for x in types]) and not any([x.is_memref for x in types])
+        """The verifier allows tensors or buffers, never both."""
+        return bool(self.op.results) or any(x.type.is_tensor for x in self.op.operands)
 
     @property
     def on_buffers(self) -> bool:
-        """Whether some operand is a buffer and none is a tensor."""
-        types = [operand.type for operand in self.op.operands]
-        return any([x.is_memref for x in types]) and not any([x.is_tensor for x in types])
+        return not self.op.results and any(x.type.is_memref for x in self.op.operands)
 
     def reads(self, position: int) -> bool:
         """Whether the body uses the operand at `position`."""
@@ -211,8 +209,11 @@ def create_generic(
         body = Block([scalar_type(value.type) for value in (*inputs, *inits)], builder.loc)
     types = [init.type for init in inits if init.type.is_tensor]
     own = _all_generic_attrs(tuple(maps), tuple(iterators), len(inputs), len(inits))
-    attrs = {**attrs, **own} if attrs else own
-    return builder.create("linalg.generic", [inputs, inits], types, attrs, [[body]])
+    if not attrs.keys() <= own.keys():
+        own = DictAttr.of({**attrs, **own})
+    op = Operation(lookup_op("linalg.generic"), [*inputs, *inits], types, own, builder.loc)
+    op.add_region((body,))
+    return builder.insert(op)
 
 
 def create_index(builder: Builder, loop: int) -> Value:

@@ -96,9 +96,6 @@ def pair_obstacle(pair: Pair, *, as_upstream: bool = False) -> str | None:
         return "the producer is a reduction, whose result is not ready until its loops end"
     if not producer.maps[producer.input_count + pair.result].is_permutation:
         return "the producer does not write each element of its result exactly once"
-    for operand in producer.op.operands:
-        if operand.type.is_memref:
-            return "the producer has buffer operands"
     for at in range(producer.input_count, len(producer.maps)):
         if producer.reads(at) and not producer.maps[at].is_permutation:
             return "the producer carries a value from one iteration to the next"

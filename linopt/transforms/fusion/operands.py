@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Collection, Mapping
 
 from linopt.dialects.linalg.structured import Structured, create_generic, is_structured
@@ -68,13 +67,15 @@ def prune_inputs(op: Operation, rewriter: Rewriter) -> bool:
 
 
 def _is_tidy(op: Operation) -> bool:
-    """A quick test that most ops pass: one used result, and distinct, used inputs."""
-    if len(op.results) != 1 or not op.results[0].uses:
+    """A quick test that most ops pass: at most one result, which is used; distinct, used inputs."""
+    results = op.results
+    if len(results) > 1 or (results and not results[0].uses):
         return False
-    for argument in op.regions[0].blocks[0].args[:-1]:
+    count = len(op.operands) - len(results)
+    for argument in op.regions[0].blocks[0].args[:count]:
         if not argument.uses:
             return False
-    return len(set(op.operands[:-1])) == len(op.operands) - 1
+    return count < 2 or len(set(op.operands[:count])) == count
 
 
 def _prune(op: Operation, rewriter: Rewriter, *, results_too: bool) -> bool:
@@ -82,15 +83,19 @@ def _prune(op: Operation, rewriter: Rewriter, *, results_too: bool) -> bool:
         return False
     view = Structured(op)
     arguments = view.body.args
-    sources = Counter(loop for map_ in view.maps for loop in set(map_.dim_positions))
+    sources = [0] * view.loop_count
+    for map_ in view.maps:
+        for loop in map_.plain_dims:
+            sources[loop] += 1
     dropped: set[int] = set()
 
     def drop(at: int) -> bool:
         """Each loop must keep an operand that gives its size."""
-        loops = set(view.maps[at].dim_positions)
-        if any(sources[loop] == 1 for loop in loops):
+        loops = view.maps[at].plain_dims
+        if 1 in [sources[loop] for loop in loops]:
             return False
-        sources.subtract(loops)
+        for loop in loops:
+            sources[loop] -= 1
         dropped.add(at)
         return True
 
