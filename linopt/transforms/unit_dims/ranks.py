@@ -27,7 +27,7 @@ def without_dims(type: Type, units: Collection[int]) -> Type:
 
 def drop_dims(builder: Builder, value: Value, units: Collection[int], use_slices: bool) -> Value:
     rank, narrow = value.type.rank, without_dims(value.type, units)
-    if not use_slices:
+    if not use_slices or 0 in narrow.shape:  # No slice of a dimension of size 0 is in bounds.
         collapse = memref.collapse_shape if narrow.is_memref else tensor.collapse_shape
         return collapse(builder, value, unit_groups(rank, units), narrow)
     whole = [0] * rank, sizes_of(builder, value), [1] * rank
@@ -43,6 +43,8 @@ def expand_dims(builder: Builder, value: Value, type: Type, units: Collection[in
 
 def insert_whole(builder: Builder, value: Value, dest: Value) -> Value:
     """`value` with the rank of `dest`, all of which it overwrites."""
+    if 0 in dest.type.shape:
+        return dest
     rank = dest.type.rank
     sizes = sizes_of(builder, dest)
     return _folded(

@@ -27,7 +27,8 @@ PIPELINES = (
     "linalg-fuse-elementwise",
     "linalg-optimize",
     "linalg-simplify-kernels,linalg-absorb-transposes,linalg-evaluate-constants",
-    "linalg-merge-siblings,linalg-fuse-by-cost,linalg-hoist-invariants",
+    "linalg-generalize-for-fusion,linalg-merge-siblings,linalg-move-reshapes,linalg-fuse-by-cost,"
+    "linalg-hoist-invariants,linalg-fuse-chains,linalg-interleave-reductions",
     "linalg-generalize-named-ops",
     "linalg-inline-scalar-operands",
     "convert-elementwise-to-linalg",

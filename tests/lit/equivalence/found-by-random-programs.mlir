@@ -1,0 +1,16 @@
+// Each function once came out invalid or wrong under one of these pipelines.
+// RUN: linopt %s --linalg-fold-unit-extent-dims=use-rank-reducing-slices --verify-equivalence -o /dev/null 2>&1 | filecheck %s
+// CHECK: verify-equivalence: {{[0-9]+}} passed, 0 unchecked
+
+#id2 = affine_map<(i, j) -> (i, j)>
+
+// No slice of a dimension of size 0 is in bounds.
+func.func @unit_beside_zero(%x: tensor<1x0xi32>) -> tensor<1x0xi32> {
+  %0 = linalg.generic {indexing_maps = [#id2, #id2], iterator_types = ["parallel", "parallel"]}
+      ins(%x : tensor<1x0xi32>) outs(%x : tensor<1x0xi32>) {
+  ^bb0(%a: i32, %o: i32):
+    %s = arith.addi %a, %o : i32
+    linalg.yield %s : i32
+  } -> tensor<1x0xi32>
+  return %0 : tensor<1x0xi32>
+}
