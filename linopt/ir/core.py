@@ -163,7 +163,7 @@ class Operation:
 
     @property
     def is_unused(self) -> bool:
-        return not any([result.uses for result in self.results])
+        return not any(result.uses for result in self.results)
 
     @property
     def body(self) -> Block:

@@ -127,7 +127,7 @@ class OpDef:
         return f"<OpDef {self.name}>"
 
     def complete(self, attrs: Mapping[str, Attribute], sizes: Sequence[int] = ()) -> DictAttr:
-        """`attrs` with defaults filled in, and with the operand groups' `sizes` if it keeps them."""
+        """`attrs` with defaults filled in, and the operand groups' `sizes` if it keeps them."""
         if self.has_segments and sizes:
             segments = segment_sizes(*sizes)
             if attrs.get(SEGMENTS) is not segments:

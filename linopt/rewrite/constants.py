@@ -19,7 +19,7 @@ class ConstantPool:
         self._hoisted: set[Operation | None] = {None}
 
     def add(self, op: Operation) -> bool:
-        """Hoist a constant op, or replace it with an equal one. Returns whether it is still there."""
+        """Hoist a constant op, or replace it with an equal one. Returns whether it stays."""
         value = op.result.constant
         if value is None:
             return True

@@ -85,7 +85,8 @@ class AliasRenderer(Renderer):
             if attribute not in early:
                 early.add(attribute)
                 pending += self._children[attribute]
-        before, after = [], []
+        before: list[str] = []
+        after: list[str] = []
         for attribute, name in self.final_names().items():
             line = f"{name} = {self._bodies[attribute]}\n"
             (before if attribute in early else after).append(line)

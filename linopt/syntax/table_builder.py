@@ -11,10 +11,10 @@ import sys
 from typing import Any
 
 from lark import Lark
+from lark.common import ParserConf
 from lark.grammar import Rule
 from lark.lexer import PatternStr
 from lark.parsers.lalr_analysis import LALR_Analyzer, Shift
-from lark.common import ParserConf
 
 
 def build_tables(text: str, *, strict: bool = False) -> dict[str, Any]:
@@ -28,7 +28,7 @@ def build_tables(text: str, *, strict: bool = False) -> dict[str, Any]:
     lark = Lark(text, parser=None, lexer="basic", maybe_placeholders=True)
     analyzer = LALR_Analyzer(ParserConf(lark.rules, {}, ["start"]), strict=strict)
     analyzer.compute_lalr()  # type: ignore[no-untyped-call]
-    table = analyzer.parse_table
+    table: Any = analyzer.parse_table
 
     terminals = sorted(lark.terminals, key=lambda terminal: -terminal.priority)
     literals = {t.name: t.pattern.value for t in terminals if isinstance(t.pattern, PatternStr)}

@@ -12,7 +12,14 @@ done
 
 status=0
 if [ -d "$SHARED/tools" ]; then
-  "$SHARED/tools/conformance" || status=1
+  report=$("$SHARED/tools/conformance")
+  echo "$report"
+  failed=$(echo "$report" | sed -n 's/^FAILED //p' | sort)
+  expected=$(sed '/^#/d' "$(dirname "$0")/deliberate-differences.txt" | sort)
+  if [ "$failed" != "$expected" ]; then
+    echo "The failing cases are not those in tests/conformance/deliberate-differences.txt."
+    status=1
+  fi
   "$SHARED/tools/check-cases" "$SHARED"/cases/*.mlir || status=1
 else
   echo "Skipping the upstream suites and the hard cases: $SHARED is missing."

@@ -123,7 +123,8 @@ def _sort_inits(
 ) -> tuple[list[int], list[int]]:
     """The positions of the producer's inits that stay: as inputs, and as inits."""
     producer = pair.producer
-    as_inputs, as_inits = [], []
+    as_inputs: list[int] = []
+    as_inits: list[int] = []
     bounds = pair.inits_giving_bounds()
     for at, result in enumerate(producer.op.results, producer.input_count):
         is_read = producer.reads(at)

@@ -12,7 +12,6 @@ from linopt.ir.effects import is_removable
 from linopt.ir.interned import Attribute
 from linopt.ir.types import TensorType
 from linopt.rewrite.rewriter import Rewriter
-from linopt.transforms.fusion.construction import requeue
 
 
 def drop_operands(
@@ -21,7 +20,7 @@ def drop_operands(
     dropped: Collection[int],
     attrs: Mapping[str, Attribute],
 ) -> Operation:
-    """Replace `op` with a generic that lacks some operands, whose arguments and results are unused."""
+    """Replace `op` with a generic that lacks some operands. The caller replaces their uses."""
     kept = [at for at in range(len(op.maps)) if at not in dropped]
     inputs = [at for at in kept if at < op.input_count]
     inits = kept[len(inputs) :]
@@ -44,8 +43,6 @@ def drop_operands(
         body,
         attrs,
     )
-    if body.terminator in rewriter.worklist:
-        requeue(rewriter, list(body))
     for orphan in orphans:
         rewriter.modified(orphan)
     replacements = iter(new.results)
