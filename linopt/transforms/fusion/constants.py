@@ -10,6 +10,7 @@ from linopt.ir.types import INDEX
 from linopt.rewrite.rewriter import Rewriter
 from linopt.transforms.fusion.legality import plain_dims
 from linopt.transforms.fusion.operands import drop_operands
+from linopt.transforms.reshaping import requeue_body
 
 
 def fold_scalar_or_splat(op: Operation, rewriter: Rewriter) -> bool:
@@ -32,7 +33,7 @@ def fold_scalar_or_splat(op: Operation, rewriter: Rewriter) -> bool:
         rewriter.loc = source.loc
         if value.type is argument.type and (scalar := rewriter.materialize(value, value.type)):
             rewriter.loc = op.loc
-            drop_operands(rewriter, view, {at}, {})
+            requeue_body(rewriter, drop_operands(rewriter, view, {at}, {}))
             rewriter.replace_uses(argument, scalar)
             return True
     return False
