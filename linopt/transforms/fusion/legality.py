@@ -90,6 +90,8 @@ def obstacle(consumer: Operation, position: int, *, as_upstream: bool = False) -
 
 def pair_obstacle(pair: Pair, *, as_upstream: bool = False) -> str | None:
     consumer, producer = pair.consumer, pair.producer
+    if producer.op is consumer.op:
+        return "the op uses its own result"
     if pair.position >= consumer.input_count:
         return "the value is the consumer's init, not an input"
     if not producer.is_parallel:
