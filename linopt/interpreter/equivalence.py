@@ -8,6 +8,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -77,12 +78,18 @@ class _Run:
             if op is not None and op.name == "memref.global" and "constant" not in op.attrs
         }
 
-    @property
+    @cached_property
     def is_telling(self) -> bool:
         """Whether the run ended with something to compare, or could not have."""
-        seen = list(self.outputs.values())
+
+        def tells(data: Data) -> bool:
+            # Unsuitable inputs can turn every element into NaN, whatever the function does.
+            is_number = (data.array == data.array) | (not self.inputs)
+            return bool(np.any(is_number & (data.causes == 0)))
+
+        seen = self.outputs.values()
         return self.error is None and (
-            all(0 in type.shape for _, type in seen) or any((x.causes == 0).any() for x, _ in seen)
+            all(0 in type.shape for _, type in seen) or any(tells(data) for data, _ in seen)
         )
 
 
@@ -149,7 +156,7 @@ class EquivalenceChecker:
         if any(run.is_telling for run in references):
             return Verdict(name, before, PASSED)
         error = next((run.error for run in references if run.error is not None), None)
-        reason = error.message if error else "its outputs were empty or undefined"
+        reason = error.message if error else "its outputs were empty, undefined or NaN"
         return Verdict(name, before, UNCHECKED, f"no input gave a result: {reason}", cause=error)
 
     def _run(self, function: Operation, inputs: Sequence[Array], *, in_order: bool) -> _Run:

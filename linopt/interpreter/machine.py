@@ -224,7 +224,7 @@ class _Plan:
         can_release = len(block.region.blocks) == 1
         self.constants: dict[Value, Data] = {}
         self.steps: list[tuple[Operation, list[Value]]] = []
-        seen = set(block.terminator.operands)
+        seen = {value for op in block.terminator.walk() for value in op.operands}
         for op in list(block)[-2::-1]:
             value = op.opdef.constant and op.result.constant
             if isinstance(value, IntegerAttr | FloatAttr):

@@ -99,7 +99,8 @@ def test_poison_may_become_a_value_but_not_the_reverse():
     ("op", "detail"),
     [
         ('"other.op"() : () -> tensor<8xf32> //', "is not supported"),
-        ("tensor.empty()", "empty or undefined"),
+        ("tensor.empty()", "empty, undefined or NaN"),
+        ("arith.constant dense<0x7FC00000>", "empty, undefined or NaN"),
     ],
 )
 def test_what_cannot_be_compared_is_unchecked(op, detail):

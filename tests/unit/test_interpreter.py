@@ -260,6 +260,29 @@ def test_control_flow():
     assert function("%n: i32", "i32, i32", body).evaluate([10]) == [45, 6]
 
 
+def test_parallel_loops():
+    body = """%c0 = arith.constant 0 : index
+    %c1 = arith.constant 1 : index
+    %c3 = arith.constant 3 : index
+    %squares = scf.forall (%i) in (3) shared_outs(%o = %x) -> tensor<3xindex> {
+      %v = arith.muli %i, %i : index
+      %t = tensor.from_elements %v : tensor<1xindex>
+      scf.forall.in_parallel {
+        tensor.parallel_insert_slice %t into %o[%i] [1] [1] : tensor<1xindex> into tensor<3xindex>
+      }
+    }
+    %sum = scf.parallel (%i) = (%c0) to (%c3) step (%c1) init (%c1) -> index {
+      %v = tensor.extract %squares[%i] : tensor<3xindex>
+      scf.reduce(%v : index) {
+      ^bb0(%a: index, %b: index):
+        %s = arith.addi %a, %b : index
+        scf.reduce.return %s : index
+      }
+    }
+    return %sum : index"""
+    assert function("%x: tensor<3xindex>", "index", body).evaluate([[9, 9, 9]]) == [6]
+
+
 def test_pack_and_unpack():
     body = """%pad = arith.constant -1 : i32
     %e = tensor.empty() : tensor<2x2x2xi32>

@@ -43,6 +43,8 @@ def _run_structured(machine: Machine, op: Operation, *operands: Any) -> list[Dat
         return _Kernel(machine, Structured(op), operands).run()
     finally:
         machine.indices = outer
+        for value in (*op.body.args, *[x for inner in op.body for x in inner.results]):
+            machine.values.pop(value, None)
 
 
 def _may_stop(op: Operation) -> bool:
