@@ -27,7 +27,11 @@ def definitions_to_hoist(values: Iterable[Value], anchor: Operation) -> list[Ope
         for region in op.regions:
             used = (operand for block in region.blocks for operand in _operands_within(block))
             pending += [operand for operand in used if not region.defines(operand)]
-    return sorted(found, key=cmp_to_key(lambda a, b: -1 if a.is_before(b) else 1))
+    return sorted(found, key=cmp_to_key(_compare_positions))
+
+
+def _compare_positions(first: Operation, second: Operation) -> int:
+    return -1 if first.is_before(second) else 1
 
 
 def _operands_within(ops: Iterable[Operation]) -> list[Value]:

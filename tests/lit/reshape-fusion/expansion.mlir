@@ -683,6 +683,79 @@ func.func @no_fusion_when_size_may_divide_by_zero(%a: tensor<?xf32>, %n: index, 
 
 // -----
 
+func.func @broadcast_becomes_generic(%a: tensor<2x3xf32>, %e: tensor<6x5xf32>) -> tensor<6x5xf32> {
+  %flat = tensor.collapse_shape %a [[0, 1]] : tensor<2x3xf32> into tensor<6xf32>
+  %r = linalg.broadcast ins(%flat : tensor<6xf32>) outs(%e : tensor<6x5xf32>) dimensions = [1]
+  return %r : tensor<6x5xf32>
+}
+
+// CHECK-LABEL: func.func @broadcast_becomes_generic(
+// CHECK: %expanded = tensor.expand_shape %arg1 {{\[}}[0, 1], [2]] output_shape [2, 3, 5] : tensor<6x5xf32> into tensor<2x3x5xf32>
+// CHECK: %0 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2) -> (d0, d1)>, affine_map<(d0, d1, d2) -> (d0, d1, d2)>],
+// CHECK-SAME:   iterator_types = ["parallel", "parallel", "parallel"]}
+// CHECK-SAME:   ins(%arg0 : tensor<2x3xf32>) outs(%expanded : tensor<2x3x5xf32>)
+// CHECK: %collapsed = tensor.collapse_shape %0 {{\[}}[0, 1], [2]] : tensor<2x3x5xf32> into tensor<6x5xf32>
+// CHECK: return %collapsed : tensor<6x5xf32>
+
+// -----
+
+func.func @reduce_becomes_generic(%a: tensor<6x5xf32>, %e: tensor<6xf32>) -> tensor<2x3xf32> {
+  %r = linalg.reduce { arith.addf } ins(%a : tensor<6x5xf32>) outs(%e : tensor<6xf32>) dimensions = [1]
+  %wide = tensor.expand_shape %r [[0, 1]] output_shape [2, 3] : tensor<6xf32> into tensor<2x3xf32>
+  return %wide : tensor<2x3xf32>
+}
+
+// CHECK-LABEL: func.func @reduce_becomes_generic(
+// CHECK: %expanded = tensor.expand_shape %arg0 {{\[}}[0, 1], [2]] output_shape [2, 3, 5] : tensor<6x5xf32> into tensor<2x3x5xf32>
+// CHECK: %expanded_0 = tensor.expand_shape %arg1 {{\[}}[0, 1]] output_shape [2, 3] : tensor<6xf32> into tensor<2x3xf32>
+// CHECK: %0 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2) -> (d0, d1, d2)>, affine_map<(d0, d1, d2) -> (d0, d1)>],
+// CHECK-SAME:   iterator_types = ["parallel", "parallel", "reduction"]}
+// CHECK-SAME:   ins(%expanded : tensor<2x3x5xf32>) outs(%expanded_0 : tensor<2x3xf32>)
+// CHECK: return %0 : tensor<2x3xf32>
+
+// -----
+
+func.func @map_becomes_generic(%a: tensor<6xf32>, %e: tensor<6xf32>) -> tensor<2x3xf32> {
+  %r = linalg.map { math.exp } ins(%a : tensor<6xf32>) outs(%e : tensor<6xf32>)
+  %wide = tensor.expand_shape %r [[0, 1]] output_shape [2, 3] : tensor<6xf32> into tensor<2x3xf32>
+  return %wide : tensor<2x3xf32>
+}
+
+// CHECK-LABEL: func.func @map_becomes_generic(
+// CHECK: %expanded = tensor.expand_shape %arg0 {{\[}}[0, 1]] output_shape [2, 3] : tensor<6xf32> into tensor<2x3xf32>
+// CHECK: %expanded_0 = tensor.expand_shape %arg1 {{\[}}[0, 1]] output_shape [2, 3] : tensor<6xf32> into tensor<2x3xf32>
+// CHECK: %0 = linalg.generic {indexing_maps = [affine_map<(d0, d1) -> (d0, d1)>, affine_map<(d0, d1) -> (d0, d1)>],
+// CHECK-SAME:   iterator_types = ["parallel", "parallel"]}
+// CHECK-SAME:   ins(%expanded : tensor<2x3xf32>) outs(%expanded_0 : tensor<2x3xf32>)
+// CHECK: return %0 : tensor<2x3xf32>
+
+// -----
+
+func.func @no_fusion_when_size_is_in_a_loop(%a: tensor<?xf32>, %n: index) {
+  %r = linalg.generic {
+      indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>],
+      iterator_types = ["parallel"]}
+      ins(%a : tensor<?xf32>) outs(%a : tensor<?xf32>) {
+  ^bb0(%in0: f32, %out0: f32):
+    %v0 = math.absf %in0 : f32
+    linalg.yield %v0 : f32
+  } -> tensor<?xf32>
+  scf.for %i = %n to %n step %n {
+    %wide = tensor.expand_shape %r [[0, 1]] output_shape [%i, %n] : tensor<?xf32> into tensor<?x?xf32>
+    "other.use"(%wide) : (tensor<?x?xf32>) -> ()
+  }
+  return
+}
+
+// CHECK-LABEL: func.func @no_fusion_when_size_is_in_a_loop(
+// CHECK: %0 = linalg.generic {indexing_maps = [affine_map<(d0) -> (d0)>, affine_map<(d0) -> (d0)>],
+// CHECK-SAME:   iterator_types = ["parallel"]}
+// CHECK-SAME:   ins(%arg0 : tensor<?xf32>) outs(%arg0 : tensor<?xf32>)
+// CHECK: %expanded = tensor.expand_shape %0 {{\[}}[0, 1]] output_shape [%arg2, %arg1] : tensor<?xf32> into tensor<?x?xf32>
+// CHECK: return
+
+// -----
+
 func.func @no_fusion_with_window(%a: tensor<2x4xf32>, %w: tensor<3xf32>, %e: tensor<6xf32>) -> tensor<6xf32> {
   %flat = tensor.collapse_shape %a [[0, 1]] : tensor<2x4xf32> into tensor<8xf32>
   %r = linalg.generic {
