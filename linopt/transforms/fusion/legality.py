@@ -103,7 +103,7 @@ def pair_obstacle(pair: Pair, *, as_upstream: bool = False) -> str | None:
             return "the producer carries a value from one iteration to the next"
     if producer.body.notable and (reason := _effect_obstacle(pair, as_upstream)):
         return reason
-    return _bounds_obstacle(pair)
+    return _bounds_obstacle(pair, as_upstream)
 
 
 def _effect_obstacle(pair: Pair, as_upstream: bool) -> str | None:
@@ -159,16 +159,18 @@ def reaches_without_writes(first: Operation, last: Operation) -> bool:
     return False
 
 
-def _bounds_obstacle(pair: Pair) -> str | None:
+def _bounds_obstacle(pair: Pair, as_upstream: bool) -> str | None:
     consumer, producer = pair.consumer, pair.producer
     fused = consumer.op.operands[pair.position]
     read = consumer.maps[pair.position]
     if not consumer.maps[-1].is_permutation:
         # As in mlir-opt, a reduction takes no size from an operand that names the fused value.
+        # Unlike there, the producer's other results may be fused along with it.
         maps = {
             map_
             for at, (operand, map_) in enumerate(zip(consumer.op.operands, consumer.maps))
             if at != pair.position and (consumer.is_parallel or operand is not fused)
+            if as_upstream or at >= consumer.input_count or operand.op is not producer.op
         }
         maps.update(map(pair.moved, producer.input_maps))
         if consumer.is_parallel:
