@@ -138,4 +138,4 @@ def _reshape_joins_structured_ops(value: Value, user: Operation) -> bool:
 
 
 def _spares_first_operand(value: Value, user: Operation) -> bool:
-    return value in user.operands[1:]
+    return value.index > 0 if user.name == "tensor.collapse_shape" else value in user.operands[1:]
