@@ -5,6 +5,7 @@ import random
 
 from hypothesis import HealthCheck, given, settings, strategies
 from programs.check import check_pipelines, random_program
+from programs.scalars import random_scalar_program
 
 PROGRAMS = strategies.randoms(use_true_random=False).map(random_program)
 
@@ -24,3 +25,8 @@ def test_every_pass_keeps_what_a_program_computes(program):
 def test_most_programs_reach_a_comparison():
     checked = [check_pipelines(random_program(random.Random(seed))) for seed in range(10)]
     assert sum(checked) >= 9
+
+
+def test_scalar_folds_agree_with_the_interpreter():
+    checked = [check_pipelines(random_scalar_program(random.Random(seed))) for seed in range(100)]
+    assert sum(checked) >= 80

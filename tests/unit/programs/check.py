@@ -7,7 +7,7 @@ import linopt
 from linopt.interpreter.equivalence import DIFFERENT, PASSED, EquivalenceChecker
 from programs import named, tensors
 from programs.generics import generic
-from programs.writer import Writer, listed, typed
+from programs.writer import Writer
 
 _ANYWHERE = [generic] * 16 + [
     named.pointwise, named.pointwise, named.elementwise, named.cast_copy, named.fill,
@@ -65,9 +65,7 @@ def random_program(random):
         w.values += [x for x in random.choice(makers)(w) if _weight(x) <= _LARGEST]
     last = w.pick() if not w.values else w.values[-1]
     results = [last, *[x for x in w.values[:-1] if w.chance(0.2)]]
-    arguments = listed(f"{x.name}: {x.type}" for x in w.arguments)
-    lines = [f"func.func @main({arguments}) -> ({listed(x.type for x in results)}) {{", *w.lines]
-    text = "\n  ".join([*lines, f"return {typed(results)}"]) + "\n}\n"
+    text = w.function(results)
     return Program(text, PIPELINES + BUFFER_PIPELINES * w.on_buffers, w.has_zero_size)
 
 

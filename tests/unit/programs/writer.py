@@ -253,6 +253,11 @@ class Writer:
         head = f"^bb0({listed(f'{x.name}: {x.type}' for x in arguments)}):"
         return "\n    ".join(["{", head, *lines]) + "\n  }"
 
+    def function(self, results):
+        arguments = listed(f"{x.name}: {x.type}" for x in self.arguments)
+        head = f"func.func @main({arguments}) -> ({listed(x.type for x in results)}) {{"
+        return "\n  ".join([head, *self.lines, f"return {typed(results)}"]) + "\n}\n"
+
     def pick(self):
         """An earlier value, most often a recent one, so that chains form."""
         if not self.values or self.chance(0.05):
