@@ -45,7 +45,8 @@ class Graph:
 
     def argument(self, shape):
         if "?" in shape and self.arguments:
-            return self.generic([], shape, "%r = arith.negf %two : f32")
+            body = "%k = arith.index_cast %n : index to i32\n%r = arith.sitofp %k : i32 to f32"
+            return self.generic([], shape, body)
         self.arguments.append(f"%a{len(self.arguments)}: {tensor(shape)}")
         return f"%a{len(self.arguments) - 1}", tuple(shape)
 

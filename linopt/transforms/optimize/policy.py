@@ -38,6 +38,8 @@ class _CostModel(Policy):
             return objection
         if feeds_one_read(producer) or recomputing_pays(producer):
             return None
+        if not all(can_inline(*read) for read in reads_of(producer) or ()):
+            return "the producer must be stored anyway, for a user that it cannot be fused into"
         return "the producer has other uses, and storing its result costs less than recomputing it"
 
     def moves_reshape(self, produced: Value, consumer: Operation) -> bool:
@@ -108,9 +110,12 @@ def reads_of(producer: Operation) -> list[Read] | None:
         users.update(dict.fromkeys(result.uses))
     reads: dict[object, Read] = {}
     for user in users:
+        if user.name != "linalg.generic":
+            reads[user] = user, 0  # Nothing fuses into it, and a return may have many operands.
+            continue
         for position, operand in enumerate(user.operands):
             if operand.op is producer:
-                is_input = user.name == "linalg.generic" and position < Structured(user).input_count
+                is_input = position < Structured(user).input_count
                 key = Pair(user, position).to_producer if is_input else position
                 reads.setdefault((user, key), (user, position))
     return list(reads.values())

@@ -108,5 +108,17 @@ class _Fuser:
     def _fuse(
         self, consumer: Operation, position: int, outcome: str, keep: Collection[Value] = ()
     ) -> None:
-        prune_inputs(fuse_producer(self.rewriter, consumer, position, keep), self.rewriter)
+        fused = fuse_producer(self.rewriter, consumer, position, keep)
+        _put_busiest_twins_first(Structured(fused))
+        prune_inputs(fused, self.rewriter)
         self.statistics[outcome] += 1
+
+
+def _put_busiest_twins_first(view: Structured) -> None:
+    """Of equal inputs, pruning keeps the first. Moving the fewer uses keeps long chains linear."""
+    arguments = view.body.args
+    first: dict[object, int] = {}
+    for at, key in enumerate(zip(view.inputs, view.maps)):
+        twin = first.setdefault(key, at)
+        if len(arguments[at].uses) > len(arguments[twin].uses):
+            arguments[at], arguments[twin] = arguments[twin], arguments[at]
