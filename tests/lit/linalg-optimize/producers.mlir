@@ -215,14 +215,14 @@ func.func @stays_outside_loop(%x: !m, %n: index) -> (!m) {
 // CHECK-LABEL: func.func @results_give_bounds
 // CHECK: %[[P:.*]]:2 = linalg.generic
 // CHECK: ins(%[[P]]#0, %[[P]]#1 :
-func.func @results_give_bounds(%z: tensor<16x16xf32>) -> (tensor<16x16xf32>) {
+func.func @results_give_bounds(%z: tensor<16x16xf32>, %s: f32) -> (tensor<16x16xf32>) {
   %ev = tensor.empty() : !v
   %p:2 = linalg.generic #per_row outs(%ev, %ev : !v, !v) {
   ^bb0(%a: f32, %b: f32):
     %i = linalg.index 0 : index
     %k = arith.index_cast %i : index to i32
     %0 = arith.sitofp %k : i32 to f32
-    %1 = arith.negf %0 : f32
+    %1 = arith.addf %0, %s : f32
     linalg.yield %0, %1 : f32, f32
   } -> (!v, !v)
   %r = linalg.generic {indexing_maps = [#row, #row, affine_map<(i, j) -> (i * 2, j)>], iterator_types = ["parallel", "parallel"]} ins(%p#0, %p#1 : !v, !v) outs(%z : tensor<16x16xf32>) {
