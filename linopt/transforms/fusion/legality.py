@@ -47,13 +47,19 @@ class Pair:
         """Whether the consumer's loops reach each of the producer's iterations."""
         return self.consumer.overwrites(self.position)
 
+    @property
+    def last_map_gives_bounds(self) -> bool:
+        """The usual, quick case. In a consumer without inits, that map may be the fused one."""
+        maps = self.consumer.maps
+        return maps[-1].is_permutation and self.position < len(maps) - 1
+
     def inits_giving_bounds(self) -> list[int]:
         """The producer's inits that stay, unread, because a loop's size may depend on them.
 
         This is mlir-opt's test, which pools both ops' own maps rather than the composed ones.
         """
         consumer, producer = self.consumer, self.producer
-        if consumer.maps[-1].is_permutation and consumer.loop_count >= producer.loop_count:
+        if self.last_map_gives_bounds and consumer.loop_count >= producer.loop_count:
             return []
         loops = max(consumer.loop_count, producer.loop_count)
         maps = [*consumer.maps[: self.position], *consumer.maps[self.position + 1 :]]
@@ -163,7 +169,7 @@ def _bounds_obstacle(pair: Pair, as_upstream: bool) -> str | None:
     consumer, producer = pair.consumer, pair.producer
     fused = consumer.op.operands[pair.position]
     read = consumer.maps[pair.position]
-    if not consumer.maps[-1].is_permutation:
+    if not pair.last_map_gives_bounds:
         # As in mlir-opt, a reduction takes no size from an operand that names the fused value.
         # Unlike there, the producer's other results may be fused along with it.
         maps = {

@@ -1,5 +1,6 @@
 // Each function once came out invalid or wrong under one of these pipelines.
 // RUN: linopt %s --linalg-fold-unit-extent-dims=use-rank-reducing-slices --verify-equivalence -o /dev/null 2>&1 | filecheck %s
+// RUN: linopt %s --linalg-fuse-elementwise-ops --linalg-optimize --verify-equivalence -o /dev/null 2>&1 | filecheck %s
 // CHECK: verify-equivalence: {{[0-9]+}} passed, 0 unchecked
 
 #id2 = affine_map<(i, j) -> (i, j)>
@@ -13,4 +14,20 @@ func.func @unit_beside_zero(%x: tensor<1x0xi32>) -> tensor<1x0xi32> {
     linalg.yield %s : i32
   } -> tensor<1x0xi32>
   return %0 : tensor<1x0xi32>
+}
+
+// The consumer has no init, so only the fused operand gives its loops their sizes.
+func.func @consumer_without_inits(%x: tensor<?x?xi1>, %ok: i1) {
+  %0 = linalg.generic {indexing_maps = [#id2], iterator_types = ["parallel", "parallel"]}
+      outs(%x : tensor<?x?xi1>) {
+  ^bb0(%o: i1):
+    linalg.yield %ok : i1
+  } -> tensor<?x?xi1>
+  linalg.generic {indexing_maps = [#id2], iterator_types = ["reduction", "reduction"]}
+      ins(%0 : tensor<?x?xi1>) {
+  ^bb0(%a: i1):
+    cf.assert %a, "set"
+    linalg.yield
+  }
+  return
 }
