@@ -8,10 +8,12 @@ from itertools import repeat
 
 from linopt.ir.attributes import POISON, FloatAttr, IntegerAttr, scalar_from_bits
 from linopt.ir.core import Operation
-from linopt.ir.elements import Blob, DenseAttr, storage_size
+from linopt.ir.elements import Blob, DenseAttr, SparseAttr, storage_size
 from linopt.ir.interned import Attribute
 
 _CHUNK = 4096
+_LARGEST_SPARSE = 1 << 20
+"""A sparse constant with more elements stays as it is, since its fold would be dense."""
 
 Kernel = Callable[..., int | None]
 """Maps the bits of each operand, unsigned, to a number whose low bits are the result's. None
@@ -52,6 +54,8 @@ def evaluate(op: Operation, kernel: Kernel, result: int = 0) -> Attribute | None
             columns.append(repeat(scalar, count))
         elif isinstance(constant, DenseAttr):
             columns.append(_element_bits(constant))
+        elif isinstance(constant, SparseAttr) and count <= _LARGEST_SPARSE:
+            columns.append(_element_bits(constant.densified()))
         else:
             return None
     if count > _CHUNK:

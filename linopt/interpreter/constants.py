@@ -47,10 +47,7 @@ def array_of(value: Attribute, type: Type) -> Array:
             raise Unsupported(f"reads the resource '{value.resource.name}', which {problem}")
         return _decode(data, element).reshape(type.shape)
     if isinstance(value, SparseAttr):
-        array = np.zeros(type.shape, dtype_of(element))
-        points = array_of(value.indices, value.indices.type).reshape(-1, max(type.rank, 1))
-        array[tuple(points.T)] = array_of(value.values, value.values.type)
-        return array
+        return array_of(value.densified(), type)
     raise Unsupported("holds a kind of constant that the interpreter does not support")
 
 

@@ -201,8 +201,8 @@ class DistinctAttr(Attribute):
         self.alias_prefix = None if wrapped is UNIT else "#distinct"
 
     def render(self, show: Renderer) -> str:
-        wrapped = "" if self.wrapped is UNIT else show(self.wrapped)
-        return f"distinct[{show.distinct_id(self)}]<{wrapped}>"
+        number = show.distinct_id(self)
+        return f"distinct[{number}]<{'' if self.wrapped is UNIT else show(self.wrapped)}>"
 
 
 class OpaqueAttr(Attribute, metaclass=Interning):

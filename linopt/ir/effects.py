@@ -33,8 +33,17 @@ def is_pure(op: Operation) -> bool:
 
 def is_removable(op: Operation) -> bool:
     """Whether the op could go if nothing used its results."""
-    return not op.opdef.traits & (Trait.TERMINATOR | Trait.SYMBOL) and not (
-        effects_of(op) & ~_REMOVABLE
+    return not op.opdef.traits & (Trait.TERMINATOR | Trait.SYMBOL) and not _leaves_trace(op)
+
+
+def _leaves_trace(op: Operation) -> bool:
+    """Stops at the first such effect, as a long loop is asked again after each edit inside it."""
+    declared = op.opdef.effects
+    if not isinstance(declared, int) or not declared & Effect.NESTED:
+        return bool(effects_of(op) & ~_REMOVABLE)
+    blocks = (block for region in op.regions for block in region.blocks)
+    return bool(declared & ~(_REMOVABLE | Effect.NESTED)) or any(
+        _leaves_trace(inner) for block in blocks for inner in reversed(block.notable)
     )
 
 

@@ -89,6 +89,8 @@ def _literal(value: Attribute) -> str:
     if isinstance(value, ArrayAttr):
         return f"({','.join(map(_literal, value.items))})"
     assert isinstance(value, IntegerAttr | FloatAttr)
+    if value.type.width == 1 and isinstance(value, IntegerAttr):
+        return "true" if value.value else "false"
     return value.literal
 
 
@@ -192,6 +194,32 @@ class SparseAttr(TypedAttr, metaclass=Interning):
         self.type = type
         self.indices = indices
         self.values = values
+
+    @cached_property
+    def stored(self) -> dict[int, Attribute]:
+        """The listed numbers by row-major position. As in MLIR, the first of a repeat counts."""
+        assert isinstance(self.values, DenseAttr)
+        indices = (x.value for x in self.indices.elements() if isinstance(x, IntegerAttr))
+        found: dict[int, Attribute] = {}
+        for value in self.values.elements():
+            position = 0
+            for size in self.type.shape:
+                position = position * size + next(indices)
+            found.setdefault(position, value)
+        return found
+
+    def element(self, position: int) -> Attribute:
+        """The number at a row-major position."""
+        element = self.type.element
+        return self.stored.get(position) or decode_element(bytes(storage_size(element)), element)
+
+    def densified(self) -> DenseAttr:
+        """The same numbers, with the zeros written out."""
+        size = storage_size(self.type.element)
+        data = bytearray(size * self.type.element_count)
+        for position, value in self.stored.items():
+            data[position * size : (position + 1) * size] = encode_element(value)
+        return DenseAttr(self.type, Blob(bytes(data)))
 
     def render(self, show: Renderer) -> str:
         parts = (self.indices, self.values)

@@ -28,6 +28,14 @@ DIALECTS = (
 )  # fmt: skip
 """Each has a module in `linopt.dialects` that defines `DIALECT`."""
 
+MLIR_DIALECTS = (
+    "acc", "amdgpu", "amx", "arm_neon", "arm_sme", "arm_sve", "async", "dlti", "emitc", "gpu",
+    "irdl", "llvm", "ml_program", "mpi", "nvgpu", "nvvm", "omp", "pdl", "pdl_interp", "ptr",
+    "quant", "rocdl", "shape", "shard", "smt", "sparse_tensor", "spirv", "test", "tosa",
+    "transform", "vector", "wasmssa", "x86vector", "xegpu", "xevm",
+)  # fmt: skip
+"""The other dialects that mlir-opt knows. It looks for aliases in the properties of only these."""
+
 
 class Folders(dict[str, Folder]):
     """Folders by op name."""

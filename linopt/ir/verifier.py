@@ -9,12 +9,18 @@ from linopt.ir.opdef import Trait
 from linopt.ir.signature import verify_signature
 from linopt.ir.symbols import symbol_name, visibility
 
+PROVEN: set[object] = set()
+"""What the ops' hooks have shown during this `verify`, so that they need not show it again."""
+
 
 def verify(root: Operation) -> None:
     """Raise a `LinoptError` for the first fault in `root`, which must be isolated from above."""
     verifier = _Verifier()
     verify_signature(root)
-    verifier.verify_structure(root)
+    try:
+        verifier.verify_structure(root)
+    finally:
+        PROVEN.clear()
     if verifier.bad_use is not None:
         raise _use_error(*verifier.bad_use)
 
@@ -126,10 +132,12 @@ def _verify_block_structure(op: Operation, position: int, region: Region) -> Non
     single = len(region.blocks) == 1
     if not single and region.blocks and opdef.traits & Trait.SINGLE_BLOCK:
         raise op.error(f"expects region #{position} to have 0 or 1 blocks")
-    if single and opdef.traits & (Trait.GRAPH_REGIONS | Trait.FOREIGN):
-        return
     for block in region.blocks:
         last = block.last
+        if last is not None and region.blocks[0] in last.successors:
+            raise op.plain_error("entry block of region may not have predecessors")
+        if single and opdef.traits & (Trait.GRAPH_REGIONS | Trait.FOREIGN):
+            return
         if last is None:
             if opdef.traits & Trait.SINGLE_BLOCK:
                 raise op.error("expects a non-empty block")
@@ -142,8 +150,6 @@ def _verify_block_structure(op: Operation, position: int, region: Region) -> Non
             if misplaced is not None:
                 raise misplaced.error("must be the last operation in the parent block")
             raise last.plain_error(f"block with no terminator, has '{last.name}'")
-        if region.blocks[0] in last.successors:
-            raise op.plain_error("entry block of region may not have predecessors")
 
 
 def _verify_successors(op: Operation) -> None:

@@ -15,7 +15,7 @@ Entrances = list[tuple[Operation, int]]
 
 def simplify_blocks(region: Region, rewriter: Rewriter, *, merge: bool) -> bool:
     changed = erase_unreachable_blocks(region, rewriter)
-    changed |= _erase_dead_values(region, rewriter)
+    changed |= erase_dead_values(region, rewriter)
     if merge:
         while _merge_equal_blocks(region, rewriter):
             changed = True
@@ -58,7 +58,7 @@ def _erase_arguments(block: Block, entrances: Entrances, doomed: Collection[Valu
     block.args = [argument for argument in block.args if argument not in doomed]
 
 
-def _erase_dead_values(region: Region, rewriter: Rewriter) -> bool:
+def erase_dead_values(region: Region, rewriter: Rewriter) -> bool:
     """Erase what no effect depends on, even where it feeds itself around a loop."""
     editable = _editable(region)
     sources: dict[Value, tuple[Value, ...]] = {}
@@ -121,25 +121,32 @@ def _shape(block: Block) -> Hashable | None:
     return tuple(parts)
 
 
+def _outside_operands(block: Block) -> tuple[Value, ...]:
+    return tuple([value for op in block for value in op.operands if value.block is not block])
+
+
 def _merge_equal_blocks(region: Region, rewriter: Rewriter) -> bool:
     clusters: dict[Hashable, list[Block]] = {}
-    editable = _editable(region)
-    for block in editable:
-        if (shape := _shape(block)) is not None:
+    editable, entrances = _editable(region), incoming(region)
+    for block in region.blocks[1:]:
+        if entrances[block] and (shape := _shape(block)) is not None:
             clusters.setdefault(shape, []).append(block)
     merged: set[Block] = set()
     touched: set[Block | None] = set()
     for blocks in clusters.values():
+        # Another dialect's branch can change its target, but cannot pass more values.
+        if not editable.keys() >= set(blocks) and len(set(map(_outside_operands, blocks))) > 1:
+            continue
         # A merge edits predecessors and removes edges: its neighbours wait for the next round.
-        around = {branch.block for block in blocks for branch, _ in editable[block]}
+        around = {branch.block for block in blocks for branch, _ in entrances[block]}
         if len(blocks) > 1 and touched.isdisjoint(blocks):
-            _merge(blocks, editable)
+            _merge(blocks, entrances)
             merged.update(blocks[1:])
             touched |= around | set(blocks[0].terminator.successors)
     return _erase_blocks(region, merged, rewriter)
 
 
-def _merge(blocks: list[Block], editable: dict[Block, Entrances]) -> None:
+def _merge(blocks: list[Block], entrances: dict[Block, Entrances]) -> None:
     """Send every edge to the first block, with new arguments for the operands that differ."""
     leader = blocks[0]
     added: dict[tuple[Value, ...], Value] = {}
@@ -151,7 +158,10 @@ def _merge(blocks: list[Block], editable: dict[Block, Entrances]) -> None:
                 added[values] = leader.add_arg(values[0].type, values[0].loc)
             ops[0].set_operand(position, added[values])
     for number, block in enumerate(blocks):
-        for branch, position in editable[block]:
+        for branch, position in entrances[block]:
+            if branch.name not in BRANCHES:
+                branch.set_successors([leader if x is block else x for x in branch.successors])
+                continue
             new = edges(branch)
             new[position] = leader, new[position][1] + [values[number] for values in added]
             set_edges(branch, new)

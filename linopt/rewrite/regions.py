@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from linopt.ir.core import Operation, Region
 from linopt.ir.effects import is_dead
+from linopt.ir.opdef import Trait
 from linopt.rewrite.rewriter import Rewriter
 
 
@@ -36,4 +37,12 @@ def simplify_region(region: Region, rewriter: Rewriter, *, merge_blocks: bool) -
         from linopt.rewrite.blocks import simplify_blocks
 
         changed |= simplify_blocks(region, rewriter, merge=merge_blocks)
+    elif region.op.has(Trait.GRAPH_REGIONS | Trait.FOREIGN) and _has_values(region):
+        from linopt.rewrite.blocks import erase_dead_values
+
+        changed |= erase_dead_values(region, rewriter)  # In a graph, dead ops can form a cycle.
     return changed
+
+
+def _has_values(region: Region) -> bool:
+    return any(op.results for block in region.blocks for op in block)

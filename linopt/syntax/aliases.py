@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 
+from linopt.ir.attributes import DistinctAttr
 from linopt.ir.elements import Blob, Resource
 from linopt.ir.interned import Attribute, Renderer
 
@@ -30,7 +31,10 @@ class AliasRenderer(Renderer):
         self._depths: dict[Attribute, int] = {}
         self._open: list[Attribute] = []
         self._counts: Counter[str] = Counter()
-        self._distinct: dict[Attribute, int] = {}
+        # Alias definitions print first, so they take the first ids.
+        self._distinct = {x: number for number, x in enumerate(_distinct_among(names))}
+        self.borrowing = _Borrower(self)
+        """Renders with the aliases that the rest of the file defines, and adds none."""
 
     def __call__(self, attribute: Attribute) -> str:
         self._open.append(attribute)
@@ -76,6 +80,15 @@ class AliasRenderer(Renderer):
         order = sorted(self._bodies, key=lambda x: (self._depths[x], x.alias_prefix))
         return {x: _next_name(x.alias_prefix or "", counts) for x in order}
 
+    def is_settled(self) -> bool:
+        """Whether printing again with `final_names` would give the same text."""
+        names = self.final_names()
+        return (
+            names == self.names
+            and names.keys().isdisjoint(self.borrowing.spelt_out)
+            and all(self._distinct[x] == number for number, x in enumerate(_distinct_among(names)))
+        )
+
     def definitions(self, needed_early: Iterable[Attribute]) -> tuple[str, str]:
         """The alias lines to print before the IR, and those that can wait until after it."""
         early: set[Attribute] = set()
@@ -91,6 +104,32 @@ class AliasRenderer(Renderer):
             line = f"{name} = {self._bodies[attribute]}\n"
             (before if attribute in early else after).append(line)
         return "".join(before), "".join(after)
+
+
+class _Borrower(Renderer):
+    def __init__(self, owner: AliasRenderer) -> None:
+        self.elide_elements_above = owner.elide_elements_above
+        self.spelt_out: set[Attribute] = set()
+        self._owner = owner
+
+    def __call__(self, attribute: Attribute) -> str:
+        name = self._owner.names.get(attribute)
+        if name is None:
+            self.spelt_out.add(attribute)
+        return name or attribute.render(self)
+
+    def blob(self, blob: Blob) -> str:
+        return self._owner.blob(blob)
+
+    def resource(self, resource: Resource) -> str:
+        return self._owner.resource(resource)
+
+    def distinct_id(self, attribute: Attribute) -> int:
+        return self._owner.distinct_id(attribute)
+
+
+def _distinct_among(attributes: Iterable[Attribute]) -> list[Attribute]:
+    return [attribute for attribute in attributes if isinstance(attribute, DistinctAttr)]
 
 
 def _next_name(prefix: str, counts: Counter[str]) -> str:

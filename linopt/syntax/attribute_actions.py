@@ -20,7 +20,7 @@ from linopt.ir.interned import Attribute, quote
 from linopt.ir.locations import UNKNOWN, CallSiteLoc, FileLoc, Location, NameLoc, fuse_locations
 from linopt.ir.registry import load_dialect
 from linopt.ir.types import DYNAMIC, NONE, Type
-from linopt.syntax.opaque import dialect_of, opaque_text
+from linopt.syntax.opaque import dialect_of, opaque_text, usual_spelling
 from linopt.syntax.reader import Actions, Reader, parse_int64, unquote
 
 ACTIONS = Actions(
@@ -84,7 +84,7 @@ def distinct(reader: Reader, number: str, wrapped: Attribute | None) -> Attribut
 @ACTIONS.rule
 def named_attribute(reader: Reader, name: str, type: Type | None) -> Attribute:
     if "." in name:
-        return opaque_attribute(reader, name, type)
+        return opaque_attribute(reader, usual_spelling(name), type)
     if name not in reader.aliases:
         raise LinoptError(f"undefined symbol alias id '{name[1:]}'")
     if type is not None:

@@ -102,6 +102,8 @@ def dense_array(reader: Reader, element: Type, *texts: str) -> Attribute:
         raise LinoptError(f"expected integer or float type, got: '{element}'")
     if element is not I1 and element.width % 8:
         raise LinoptError("element type bitwidth must be a multiple of 8")
+    if element is I1 and not set(texts) <= {"true", "false"}:
+        raise LinoptError("expected 'true' or 'false' values for i1 type")
     scalars = [parse_scalar(text, element) for text in texts]
     values = tuple(x.bits if isinstance(x, FloatAttr) else x.value for x in scalars)
     return DenseArray(values, element)

@@ -83,7 +83,9 @@ def generic_op(
 ) -> OpSyntax:
     if name == '""':
         raise LinoptError("empty operation name is invalid")
-    opdef = find_op(string(reader, name))
+    if "\0" in (name := string(reader, name)):
+        raise LinoptError("null character not allowed in operation name")
+    opdef = find_op(name)
     op = OpSyntax(reader, opdef, reader.start)
     if len(refs) != len(signature.inputs):
         plural = "" if len(refs) == 1 else "s"

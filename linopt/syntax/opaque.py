@@ -29,9 +29,13 @@ def opaque_text(reader: Reader) -> str:
             resource = reader.resource(unquote(name) if name[0] == '"' else name)
             section = reader.passed_through.setdefault("dialect_resources", {})
             section.setdefault("builtin", {})[resource.name] = resource
-    # MLIR prints `#dialect<name<...>>` as `#dialect.name<...>`.
-    if "." not in text.partition("<")[0] and (
-        verbose := re.fullmatch(r"(.\w+)<([A-Za-z][\w.]*(<.*>)?)>", text, re.ASCII | re.DOTALL)
-    ):
-        return f"{verbose[1]}.{verbose[2]}"
-    return text
+    return usual_spelling(text)
+
+
+def usual_spelling(text: str) -> str:
+    """`#dialect.name<...>` where the body has that shape, and `#dialect<body>` otherwise."""
+    prefix = text[0] + dialect_of(text)
+    rest = text[len(prefix) :]
+    body = rest[1:] if rest.startswith(".") else rest[1:-1]
+    is_name = re.fullmatch(r"[A-Za-z][\w.]*(<.*>)?", body, re.ASCII | re.DOTALL)
+    return f"{prefix}.{body}" if is_name else f"{prefix}<{body}>"

@@ -8,6 +8,7 @@ from linopt.ir.attributes import DictAttr, render_entries
 from linopt.ir.core import Block, Operation, Region, Value
 from linopt.ir.interned import Attribute, quote
 from linopt.ir.opdef import PROPERTIES, SEGMENTS, Trait
+from linopt.ir.registry import MLIR_DIALECTS
 from linopt.ir.types import Type, render_results
 from linopt.syntax.aliases import AliasRenderer
 from linopt.syntax.value_names import ValueNames
@@ -156,9 +157,15 @@ class Printer:
         # MLIR meets aliases in this order: regions, types, attributes.
         regions = ", ".join([self.region(region, empty=True) for region in op.regions])
         signature = self.signature(op)
-        for value in op.attrs.values():
-            self.attr(value)
         opdef = op.opdef
+        properties = op.attrs.get(PROPERTIES)
+        attrs = op.attrs
+        if properties is not None:
+            attrs = attrs.updated(**{PROPERTIES: None})
+            if opdef.dialect in MLIR_DIALECTS and isinstance(properties, DictAttr):
+                attrs = DictAttr.of(attrs | properties)
+        for value in attrs.values():
+            self.attr(value)
         inherent, others = [], []
         for name, value in op.attrs.items():
             if name in opdef.attrs or (name == SEGMENTS and opdef.has_segments):
@@ -168,8 +175,8 @@ class Printer:
         text = f"{quote(op.name)}({self.values(op.operands)})"
         if op.successors:
             text += f"[{', '.join(map(self.label, op.successors))}]"
-        if PROPERTIES in op.attrs:
-            text += f" <{self.attr(op.attrs[PROPERTIES])}>"
+        if properties is not None:
+            text += f" <{self.show.borrowing(properties)}>"
         elif inherent:
             text += f" <{self.dictionary(inherent)}>"
         if op.regions:

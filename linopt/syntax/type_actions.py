@@ -36,7 +36,7 @@ from linopt.ir.types import (
     UnrankedTensorType,
     VectorType,
 )
-from linopt.syntax.opaque import dialect_of, opaque_text
+from linopt.syntax.opaque import dialect_of, opaque_text, usual_spelling
 from linopt.syntax.reader import Actions, Reader, parse_int64, parse_integer
 
 ACTIONS = Actions()
@@ -68,7 +68,7 @@ def _scalar(name: str) -> Type:
 @ACTIONS.rule
 def named_type(reader: Reader, name: str) -> Attribute:
     if "." in name:
-        return _foreign_type(name)
+        return _foreign_type(usual_spelling(name))
     if name not in reader.aliases:
         raise LinoptError(f"undefined symbol alias id '{name[1:]}'")
     return reader.aliases[name]
@@ -139,10 +139,12 @@ def memref_type(reader: Reader, sizes: str | None, element: Type, *extras: Attri
     layout: AffineMap | StridedLayout | None = None
     space: Attribute | None = None
     for extra in extras:
-        if space is not None:
-            raise LinoptError("expected memory space to be last in memref type")
         if isinstance(extra, AffineMap | StridedLayout):
+            if space is not None:
+                raise LinoptError("expected memory space to be last in memref type")
             layout = extra
+        elif space is not None:
+            raise LinoptError("multiple memory spaces specified in memref type")
         elif isinstance(extra, IntegerAttr | StringAttr | DictAttr | OpaqueAttr | EnumAttr):
             space = extra
         else:

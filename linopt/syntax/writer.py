@@ -54,8 +54,9 @@ def print_chunks(
         )
         printer = Printer(names, show, generic=options.generic, debug_info=options.debug_info)
         text = printer.operation(root)
-        if (alias_names := show.final_names()) == show.names:
+        if show.is_settled():
             break
+        alias_names = show.final_names()
     if whole_file:
         before, after = show.definitions(printer.texts)
         text = f"{before}{text}\n{after}{_metadata_text(show, metadata or {}, options)}"

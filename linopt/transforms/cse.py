@@ -85,10 +85,10 @@ def _forget(known: Known, size: int) -> None:
         known.popitem()
 
 
-def _fingerprint(op: Operation, inner: dict[Value, int]) -> Hashable:
+def _fingerprint(op: Operation, inner: dict[Value, int], *, nested: bool = False) -> Hashable:
     """Equal for ops that compute the same. `inner` numbers the values defined in regions."""
     operands: tuple[Hashable, ...] = tuple([inner.get(value, value) for value in op.operands])
-    if op.opdef.traits & Trait.COMMUTATIVE:
+    if op.opdef.traits & Trait.COMMUTATIVE and not nested:  # As in mlir-opt.
         operands = tuple(sorted(operands, key=hash))
     parts: list[Hashable] = [op.opdef, op.attrs, operands, *op.result_types, *op.successors]
     for region in op.regions:
@@ -98,7 +98,7 @@ def _fingerprint(op: Operation, inner: dict[Value, int]) -> Hashable:
             for value in block.args:
                 inner[value] = len(inner)
             for member in block:
-                parts.append(_fingerprint(member, inner))
+                parts.append(_fingerprint(member, inner, nested=True))
                 for value in member.results:
                     inner[value] = len(inner)
     return tuple(parts)

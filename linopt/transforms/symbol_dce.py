@@ -10,6 +10,7 @@ from linopt.ir.core import Operation
 from linopt.ir.interned import Attribute
 from linopt.ir.opdef import Trait
 from linopt.ir.symbols import symbol_name, visibility
+from linopt.ir.types import Type
 from linopt.syntax.reader import unquote
 
 Path = tuple[str, ...]
@@ -82,8 +83,8 @@ def _references(attribute: Attribute) -> Iterator[Path]:
             yield from _references(item)
     elif isinstance(attribute, DistinctAttr):
         yield from _references(attribute.wrapped)
-    elif isinstance(attribute, OpaqueAttr) and "@" in attribute.text:
-        # Another dialect's attribute is only text: keep whatever it seems to name.
+    elif isinstance(attribute, OpaqueAttr | Type) and "@" in (text := str(attribute)):
+        # A type's encoding can name symbols, and so can the text of another dialect's attribute.
         name = r'@([\w$.]+|"[^"]*")'
-        for reference in re.finditer(f"{name}(::{name})*", attribute.text):
+        for reference in re.finditer(f"{name}(::{name})*", text):
             yield tuple(unquote(x) if x[0] == '"' else x for x in re.findall(name, reference[0]))

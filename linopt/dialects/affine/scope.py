@@ -15,28 +15,34 @@ _INDEX_ARITHMETIC = ("affine.apply", "affine.delinearize_index", "affine.lineari
 
 Needs = Sequence[Value] | None
 """The values that must qualify for a given one to do so, or None if it cannot."""
+Proven = set[object] | None
+"""Earlier findings, for a caller that asks many times while the IR stays the same."""
 
 
-def is_valid_symbol(value: Value, user: Operation | None = None) -> bool:
+def is_valid_symbol(value: Value, user: Operation | None = None, proven: Proven = None) -> bool:
     """Whether `value` stays the same throughout its affine scope, or that of `user`."""
     if value.type is not INDEX:
         return False
-    return _is_top_level(value) or _qualifies(value, lambda x: _symbol_needs(x, user))
+    return _is_top_level(value) or _qualifies(
+        value, lambda x: _symbol_needs(x, user), "symbol", proven
+    )
 
 
-def is_valid_dim(value: Value, user: Operation | None = None) -> bool:
+def is_valid_dim(value: Value, user: Operation | None = None, proven: Proven = None) -> bool:
     """Whether `value` is an affine function of symbols and of affine loops' variables."""
 
     def needs(value: Value) -> Needs:
         if value.op is not None and value.op.name in _INDEX_ARITHMETIC:
             return () if _is_top_level(value) else value.op.operands
-        return () if induction_loop(value) or is_valid_symbol(value, user) else None
+        return () if induction_loop(value) or is_valid_symbol(value, user, proven) else None
 
-    return value.type is INDEX and _qualifies(value, needs)
+    return value.type is INDEX and _qualifies(value, needs, "dim", proven)
 
 
-def is_only_dim(value: Value) -> bool:
-    return not is_valid_symbol(value) and is_valid_dim(value)
+def is_only_dim(value: Value, proven: Proven = None) -> bool:
+    if value.op is not None and value.op.name not in _INDEX_ARITHMETIC:
+        return False
+    return not is_valid_symbol(value, None, proven) and is_valid_dim(value, None, proven)
 
 
 def induction_loop(value: Value) -> Operation | None:
@@ -47,14 +53,17 @@ def induction_loop(value: Value) -> Operation | None:
     return loop if loop.name == "affine.for" and value is loop.body.args[0] else None
 
 
-def _qualifies(value: Value, needs: Callable[[Value], Needs]) -> bool:
+def _qualifies(value: Value, needs: Callable[[Value], Needs], role: str, proven: Proven) -> bool:
     pending, seen = [value], {value}
     while pending:
-        needed = needs(pending.pop())
+        current = pending.pop()
+        needed = () if proven and (role, current) in proven else needs(current)
         if needed is None:
             return False
         pending += set(needed) - seen
         seen.update(needed)
+    if proven is not None:
+        proven.update((role, member) for member in seen)
     return True
 
 

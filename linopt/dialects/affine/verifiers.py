@@ -16,11 +16,14 @@ from linopt.ir.core import Operation, Value
 from linopt.ir.elements import DenseAttr
 from linopt.ir.opdef import Trait
 from linopt.ir.types import DYNAMIC, INDEX, FloatType, IntegerType, MemRefType, Type
+from linopt.ir.verifier import PROVEN
 from linopt.syntax.families.affine_loops import SIDES, group_sizes
 from linopt.syntax.families.affine_memory import DMA_MAPS
 from linopt.syntax.families.reduction_kinds import REDUCTION_KINDS
 
 _COUNT_MISMATCH = "operand count and affine map dimension and symbol count must match"
+_LENIENT_ACCESSES = ("affine.dma_start", "affine.dma_wait", "affine.prefetch")
+"""These take a dim where their map has a symbol."""
 
 
 def input_count(map: AffineMap) -> int:
@@ -31,8 +34,8 @@ def _verify_operands(op: Operation, map: AffineMap, operands: Sequence[Value]) -
     if len(operands) != input_count(map):
         raise op.error(_COUNT_MISMATCH)
     for position, value in enumerate(operands):
-        is_dim = position < map.dim_count
-        if (is_valid_dim if is_dim else is_valid_symbol)(value, op):
+        is_dim = position < map.dim_count or op.name in _LENIENT_ACCESSES
+        if (is_valid_dim if is_dim else is_valid_symbol)(value, op, PROVEN):
             continue
         # An op of another dialect may open an affine scope.
         if value.type is not INDEX or not any(x.has(Trait.FOREIGN) for x in op.ancestors()):
@@ -52,7 +55,7 @@ def verify_map(op: Operation) -> None:
 def verify_apply_symbols(op: Operation) -> None:
     symbols = op.operands[op.attr("map", AffineMap).dim_count :]
     in_loop = symbols and any(x.name in ("affine.for", "affine.parallel") for x in op.ancestors())
-    if in_loop and any(map(is_only_dim, symbols)):
+    if in_loop and any(is_only_dim(value, PROVEN) for value in symbols):
         raise op.plain_error("dimensional operand cannot be used as a symbol")
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 from linopt.dialects.arith.folders import flags_of
 from linopt.ir.attributes import ArrayAttr, FloatAttr
 from linopt.ir.core import Operation, Value
@@ -27,6 +29,27 @@ def _equals(value: Value, real: float) -> bool:
         or (not number and part is FloatAttr.of(-0.0, part.type))
         for part, number in zip(parts, (real, 0.0))
     )
+
+
+def _is_ordinary(value: Value) -> bool:
+    """Whether `value` is a finite constant with no negative zero, for which identities hold."""
+    parts = _parts(value)
+    return bool(parts) and all(
+        math.isfinite(part.value) and part is FloatAttr.of(part.value + 0.0, part.type)
+        for part in parts
+    )
+
+
+def _is_exact(op: Operation) -> bool:
+    """Whether a sum or difference of constants needs no rounding."""
+    if not all(map(_is_ordinary, op.operands)):
+        return False
+    sign = 1 if op.name == "complex.add" else -1
+    for a, b in zip(*map(_parts, op.operands)):
+        rounded = FloatAttr.of(a.value + sign * b.value, a.type).value
+        if not math.isfinite(rounded) or math.fsum((a.value, sign * b.value, -rounded)):
+            return False
+    return True
 
 
 @FOLDERS.of("complex.create")
@@ -67,19 +90,19 @@ def _inverse(op: Operation) -> Folded | None:
 def _add_or_subtract(op: Operation) -> Folded | None:
     a, b = op.operands
     adds = op.name == "complex.add"
-    if "reassoc" in flags_of(op):
-        for total, term in [(a, b), (b, a)] if adds else [(a, b)]:
-            inner = total.defined_by("complex.sub" if adds else "complex.add")
-            if inner is not None and inner.operands[1] is term:
-                return inner.operands[0]
+    for total, term in [(a, b), (b, a)] if adds else [(a, b)]:
+        inner = total.defined_by("complex.sub" if adds else "complex.add")
+        if inner and inner.operands[1] is term and ("reassoc" in flags_of(op) or _is_exact(inner)):
+            return inner.operands[0]
     if not _equals(b, 0.0):
         return None
     neutral = all(x is FloatAttr.of(_RIGHT_IDENTITIES[op.name], x.type) for x in _parts(b))
-    return a if neutral or "nsz" in flags_of(op) else None
+    return a if neutral or "nsz" in flags_of(op) or _is_ordinary(a) else None
 
 
 @FOLDERS.of("complex.mul", "complex.div")
 def _scale(op: Operation) -> Folded | None:
     # (inf + 0i) * (1 + 0i) has a NaN part, and (-0 - i) * (1 + 0i) a positive zero.
     a, b = op.operands
-    return a if flags_of(op) >= {"nnan", "nsz"} and _equals(b, 1.0) else None
+    is_safe = flags_of(op) >= {"nnan", "nsz"} or _is_ordinary(a)
+    return a if is_safe and _equals(b, 1.0) else None

@@ -8,8 +8,7 @@ from linopt.dialects.slices import covers_whole, slice_parts
 from linopt.dialects.tensor.build import is_foldable_cast, pad_amounts
 from linopt.ir.attributes import ArrayAttr, FloatAttr, IntegerAttr
 from linopt.ir.core import Operation, Value
-from linopt.ir.elements import DenseAttr, SparseAttr, decode_element, storage_size
-from linopt.ir.interned import Attribute
+from linopt.ir.elements import DenseAttr, SparseAttr
 from linopt.ir.registry import Folded, Folders
 from linopt.ir.types import DYNAMIC, INDEX, Shape
 
@@ -59,19 +58,6 @@ def _position(shape: Shape, indices: list[int]) -> int | None:
     return position
 
 
-def _sparse_element(constant: SparseAttr, indices: list[int]) -> Attribute | None:
-    if not isinstance(constant.values, DenseAttr):
-        return None
-    rank, element = len(indices), constant.type.element
-    stored = [
-        index.value for index in constant.indices.elements() if isinstance(index, IntegerAttr)
-    ]
-    for entry in range(constant.values.type.element_count):
-        if stored[entry * rank : (entry + 1) * rank] == indices:
-            return constant.values.element(entry)
-    return decode_element(bytes(storage_size(element)), element)
-
-
 @FOLDERS.of("tensor.extract")
 def _fold_extract(op: Operation) -> Folded | None:
     source = op.operands[0]
@@ -91,8 +77,8 @@ def _fold_extract(op: Operation) -> Folded | None:
         return None
     if producer.name == "tensor.from_elements":
         return producer.operands[position]
-    if isinstance(constant, SparseAttr):
-        return _sparse_element(constant, indices)
+    if isinstance(constant, SparseAttr) and isinstance(constant.values, DenseAttr):
+        return constant.element(position)
     return constant.element(position) if isinstance(constant, DenseAttr) else None
 
 

@@ -21,7 +21,9 @@ def add_map_operands(op: OpSyntax, map: Attribute, operands: MapOperands) -> Non
     dims, symbols = operands[0], operands[1] or []
     if not isinstance(map, AffineMap):
         raise op.error("invalid kind of attribute specified")
-    if (len(dims), len(symbols)) != (map.dim_count, map.symbol_count):
+    # mlir-opt counts only the total for `min` and `max`, which their verifier does.
+    is_extremum = op.opdef.name in ("affine.min", "affine.max")
+    if (len(dims), len(symbols)) != (map.dim_count, map.symbol_count) and not is_extremum:
         raise op.error("dimension or symbol index mismatch")
     op.add_operands(dims + symbols, INDEX)
 

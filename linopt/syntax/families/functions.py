@@ -15,7 +15,8 @@ from linopt.syntax.printer import Printer
 
 Parameter = tuple[Ref | None, Type, Attrs, Location | None]
 
-_SIGNATURE_ATTRS = ("sym_name", "sym_visibility", "function_type", "arg_attrs", "res_attrs")
+_INFERRED_ATTRS = ("sym_visibility", "sym_name", "function_type")
+_SIGNATURE_ATTRS = (*_INFERRED_ATTRS, "arg_attrs", "res_attrs")
 
 
 def _build_module(op: OpSyntax, name: str | None, attrs: Attrs, body: RegionSyntax) -> None:
@@ -68,6 +69,11 @@ def _build_function(
         raise op.error("expected either all arguments or none to have SSA names")
     if body == [] and not named:
         raise op.error("expected non-empty function body")
+    if inferred := [key for key in _INFERRED_ATTRS if key in (attrs or ())]:
+        raise op.error(
+            f"'{inferred[0]}' is an inferred attribute and should not be specified in the "
+            "explicit attribute dictionary"
+        )
     op.add_attrs(
         attrs,
         sym_name=StringAttr(name),

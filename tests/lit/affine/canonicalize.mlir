@@ -187,3 +187,27 @@ func.func @join_of_split(%a: index, %b: index, %n: index) -> (index, index, inde
 // CHECK-NEXT: %3 = affine.linearize_index [%arg0, %1#1] by (3, %0) : index
 // CHECK-NEXT: %4 = affine.apply #map1()[%arg1, %arg2]
 // CHECK-NEXT: return %arg0, %2#0, %3, %4 : index, index, index, index
+
+// -----
+func.func @loose_operand_lists(%buffer: memref<?xf32>, %a: index, %b: index) -> (index, f32) {
+  %0 = affine.max affine_map<(d0)[s0] -> (d0, s0 + 2)>(%a, %b)
+  %1 = affine.load %buffer[%a] {note} : memref<?xf32>
+  affine.for %i = 0 to 4 {
+    affine.dma_wait %buffer[symbol(%i)], %a : memref<?xf32>
+  }
+  return %0, %1 : index, f32
+}
+// CHECK-LABEL: @loose_operand_lists
+// CHECK-NEXT: affine.max #map()[%arg2, %arg1]
+// CHECK-NEXT: affine.load %arg0[symbol(%arg1)] : memref<?xf32>
+
+// -----
+func.func @merged_size_goes_first(%i: index, %n: index) -> (index, index) {
+  %0:3 = affine.delinearize_index %i into (%n, 2, 5) : index, index, index
+  %1 = affine.linearize_index [%0#0, %0#1, %n] by (%n, 2, 7) : index
+  return %0#1, %1 : index, index
+}
+// CHECK-LABEL: @merged_size_goes_first
+// CHECK-NEXT: %0 = affine.apply
+// CHECK-NEXT: %1:2 = affine.delinearize_index %arg0 into (%0, 5)
+// CHECK-NEXT: %2:2 = affine.delinearize_index %1#0 into (%arg1, 2)

@@ -54,3 +54,7 @@
 // CHECK: "x.op"() <[1, 2]> : () -> i1
 !signature = () -> i1
 "x.op"() <[1, 2]> : !signature
+
+// Elements of one bit are booleans, and a dialect's attribute has one spelling.
+// CHECK: "x.op"() {a = [dense<[false, true]> : tensor<2xui1>, #x<left-to-right>, !x<_hidden>]} : () -> ()
+"x.op"() {a = [dense<[0, 1]> : tensor<2xui1>, #x.left-to-right, !x._hidden]} : () -> ()

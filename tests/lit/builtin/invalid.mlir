@@ -58,3 +58,26 @@ func.func @f(%x: i32) -> i64 {
   // expected-error @+1 {{expects different type than prior uses: 'i64' vs 'i32'}}
   return %x : i64
 }
+
+// -----
+// expected-error @+1 {{entry block of region may not have predecessors}}
+"x.loop"() ({
+^again:
+  cf.br ^again
+}) : () -> ()
+
+// -----
+// expected-error @+1 {{'sym_visibility' is an inferred attribute}}
+func.func @f() attributes {sym_visibility = "private"}
+
+// -----
+// expected-error @+1 {{expected 'true' or 'false' values for i1 type}}
+"x.op"() {a = array<i1: 0>} : () -> ()
+
+// -----
+// expected-error @+1 {{multiple memory spaces specified in memref type}}
+func.func private @f(memref<f32, 3, 4>)
+
+// -----
+// expected-error @+1 {{null character not allowed in operation name}}
+"x.o\00p"() : () -> ()

@@ -171,3 +171,30 @@ func.func @index(%a: index, %b: index) -> (index, index, i1, i1, i1) {
   %4 = index.cmp ugt(%difference, %zero)
   return %0, %1, %2, %3, %4 : index, index, i1, i1, i1
 }
+
+// CHECK-LABEL: @sparse_operands
+// CHECK-NEXT: %cst = arith.constant dense<{{.}}[1, 6], [-2, 1]]> : tensor<2x2xi8>
+// CHECK-NEXT: return %cst
+func.func @sparse_operands() -> tensor<2x2xi8> {
+  %few = arith.constant sparse<[[0, 1], [1, 0]], [5, -3]> : tensor<2x2xi8>
+  %one = arith.constant dense<1> : tensor<2x2xi8>
+  %0 = arith.addi %few, %one : tensor<2x2xi8>
+  return %0 : tensor<2x2xi8>
+}
+
+// Identities hold for these constants, except where the sum rounds.
+// CHECK-LABEL: @exact_complex_identities
+// CHECK: %[[A:.*]] = complex.constant [3.0
+// CHECK: %[[ROUNDED:.*]] = complex.sub
+// CHECK-NEXT: return %[[A]], %[[ROUNDED]]
+func.func @exact_complex_identities() -> (complex<f32>, complex<f32>) {
+  %a = complex.constant [3.0 : f32, 0.0 : f32] : complex<f32>
+  %one = complex.constant [1.0 : f32, 0.0 : f32] : complex<f32>
+  %huge = complex.constant [1.0e20 : f32, 0.0 : f32] : complex<f32>
+  %0 = complex.mul %a, %one : complex<f32>
+  %1 = complex.add %0, %one : complex<f32>
+  %2 = complex.sub %1, %one : complex<f32>
+  %3 = complex.add %a, %huge : complex<f32>
+  %4 = complex.sub %3, %huge : complex<f32>
+  return %2, %4 : complex<f32>, complex<f32>
+}

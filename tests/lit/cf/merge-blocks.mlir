@@ -58,3 +58,36 @@ func.func @loops(%c: i1, %a: i32, %b: i32) {
 // CHECK-NEXT: cf.cond_br %1, ^bb1(%arg1 : i32), ^bb2
 // CHECK-NEXT: ^bb2:
 // CHECK-NEXT: return
+
+// -----
+// Another dialect's branch can be redirected, but not given more operands.
+func.func @foreign_branches(%a: i32, %b: i32) {
+  "x.choose"()[^left, ^right] : () -> ()
+^left:
+  "x.choose"()[^first, ^second] : () -> ()
+^right:
+  "x.choose"()[^first, ^second] : () -> ()
+^first:
+  "x.use"(%a) : (i32) -> ()
+  return
+^second:
+  "x.use"(%b) : (i32) -> ()
+  return
+}
+// CHECK-LABEL: @foreign_branches
+// CHECK-NEXT: "x.choose"()[^bb1, ^bb1]
+// CHECK-NEXT: ^bb1:
+// CHECK-NEXT: "x.choose"()[^bb2, ^bb3]
+
+// -----
+func.func @dead_cycle_in_graph() {
+  "x.graph"() ({
+    %0 = arith.negf %1 : f32
+    %1 = math.sqrt %0 : f32
+    "x.end"() : () -> ()
+  }) : () -> ()
+  return
+}
+// CHECK-LABEL: @dead_cycle_in_graph
+// CHECK-NEXT: "x.graph"
+// CHECK-NEXT: "x.end"

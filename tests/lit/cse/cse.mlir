@@ -116,3 +116,18 @@ func.func @dominance(%c: i1, %a: i32) -> i32 {
 // CHECK-NEXT: %3 = arith.addi %0, %arg1 : i32
 // CHECK-NEXT: %4 = arith.subi %3, %2 : i32
 // CHECK-NEXT: return %4 : i32
+
+// -----
+func.func @swapped_inside_regions(%a: tensor<4xf32>, %k: f32) -> (tensor<4xf32>, tensor<4xf32>) {
+  %0 = linalg.map ins(%a : tensor<4xf32>) outs(%a : tensor<4xf32>) (%x: f32, %out: f32) {
+    %y = arith.mulf %x, %k : f32
+    linalg.yield %y : f32
+  }
+  %1 = linalg.map ins(%a : tensor<4xf32>) outs(%a : tensor<4xf32>) (%x: f32, %out: f32) {
+    %y = arith.mulf %k, %x : f32
+    linalg.yield %y : f32
+  }
+  return %0, %1 : tensor<4xf32>, tensor<4xf32>
+}
+// CHECK-LABEL: @swapped_inside_regions
+// CHECK: return %mapped, %mapped_0

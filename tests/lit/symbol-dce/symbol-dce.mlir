@@ -54,3 +54,9 @@ module @closed attributes {sym_visibility = "private"} {
 // CHECK-NEXT: }
 // CHECK-NEXT: "other.user"() {target = @open::@named_from_outside} : () -> ()
 // CHECK-NEXT: }
+
+// -----
+func.func private @layout()
+func.func private @encoded() -> tensor<4xf32, @layout>
+"x.keep"() {callee = @encoded} : () -> ()
+// CHECK: func.func private @layout()

@@ -136,6 +136,8 @@ def cancel_split_portion(op: Operation, rewriter: Rewriter) -> bool:
         return False
     run = slice(start, start + count)
     parts = basis[run]
+    if not isinstance(parts[0], Value) or dominates(parts[0], source):
+        rewriter.before(source)
     size = _product(rewriter, parts)
     replacements = []
     if count == len(source.results):
@@ -149,6 +151,7 @@ def cancel_split_portion(op: Operation, rewriter: Rewriter) -> bool:
         replacements = [*coarse[:first], *delinearize(rewriter, coarse[first], parts)]
         replacements += coarse[first + 1 :]
     basis[run] = [size]
+    rewriter.before(op)
     _relinearize(op, rewriter, indices, basis)
     pairs = zip(source.results, replacements)
     if replacements and all(dominates(new, user) for old, new in pairs for user in old.uses):

@@ -71,7 +71,9 @@ def compose_subscripts(op: Operation, rewriter: Rewriter) -> bool:
     if map is op.attrs["map"] and indices == op.group("indices"):
         return False
     op.set_group("indices", indices)
-    op.set_attr("map", map)
+    # mlir-opt builds a new op here, without the attributes that users added.
+    kept = {name: value for name, value in op.attrs.items() if name in op.opdef.attrs}
+    op.attrs = op.opdef.complete(kept | {"map": map})
     rewriter.modified(op)
     return True
 

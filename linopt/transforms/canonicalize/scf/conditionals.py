@@ -5,7 +5,7 @@ from __future__ import annotations
 from linopt.dialects.scf.folders import negated
 from linopt.dialects.sizes import constant_int
 from linopt.ir.attributes import FALSE, TRUE
-from linopt.ir.core import Block, Operation, Value
+from linopt.ir.core import Block, Operation, Region, Value
 from linopt.ir.types import I1
 from linopt.rewrite.patterns import Patterns
 from linopt.rewrite.rewriter import Rewriter
@@ -20,6 +20,9 @@ from linopt.transforms.canonicalize.scf.edits import (
 )
 
 PATTERNS = Patterns()
+
+_LONG_RUN = 16
+"""This many adjacent ifs merge at once. Pair by pair, as in mlir-opt, takes quadratic time."""
 
 
 def branches(op: Operation) -> list[Block]:
@@ -40,33 +43,57 @@ def _select(rewriter: Rewriter, condition: Value, then: Value, otherwise: Value)
     return rewriter.value("arith.select", [condition, then, otherwise], then.type)
 
 
+def _aligned_regions(op: Operation | None, condition: Value) -> tuple[Region, ...]:
+    """If `op` is an `scf.if` on `condition` or its negation: its true region, then its false."""
+    if op is None or op.name != "scf.if":
+        return ()
+    other = op.operands[0]
+    if other is condition:
+        return op.regions
+    return op.regions[::-1] if negated(condition) is other or negated(other) is condition else ()
+
+
 @PATTERNS.on("scf.if")
 def combine_adjacent_ifs(op: Operation, rewriter: Rewriter) -> bool:
     first = op.prev
     if first is None or first.name != "scf.if":
         return False
-    condition, other = first.operands[0], op.operands[0]
-    if condition is other:
-        later = op.regions
-    elif negated(condition) is other or negated(other) is condition:
-        later = op.regions[::-1]
-    else:
+    condition, run = first.operands[0], [first]
+    while (following := run[-1].next) and _aligned_regions(following, condition):
+        run.append(following)
+    if len(run) < _LONG_RUN:
+        del run[2:]
+    if len(run) < 2:
         return False
-    sides = []
-    for early, late in zip(first.regions, later):
-        for head, tail in zip(early.blocks, late.blocks):
-            for result, value in zip(first.results, head.terminator.operands):
-                replace_within(tail, result, value, rewriter)
-        sides.append(early.take_blocks() + late.take_blocks())
-    types = first.result_types + op.result_types
+    results = [result for member in run for result in member.results]
+    sides = [
+        [block for region in regions for block in region.take_blocks()]
+        for regions in zip(*[_aligned_regions(member, condition) for member in run])
+    ]
+    types = [result.type for result in results]
     combined = rewriter.create("scf.if", [condition], types, regions=[x[:1] for x in sides])
-    for head, tail in (blocks for blocks in sides if len(blocks) == 2):
+    for blocks in sides:
+        if len(blocks) > 1:
+            _join(blocks, results, rewriter)
+    merged = iter(combined.results)
+    for member in run:
+        rewriter.replace(member, [next(merged) for _ in member.results])
+    return True
+
+
+def _join(blocks: list[Block], results: list[Value], rewriter: Rewriter) -> None:
+    """Append the other blocks to the first. Between them, they yield the values of `results`."""
+    head, pending = blocks[0], iter(results)
+    yielded: dict[Value, Value] = {}
+    for tail in blocks[1:]:
         end = head.terminator
+        yielded.update((next(pending), value) for value in end.operands)
+        for user in (inner for op in tail for inner in op.walk()):
+            for result in [operand for operand in user.operands if operand in yielded]:
+                user.replace_operand(result, yielded[result])
         rewriter.inline_block(tail, head, None)
-        set_operands(head.terminator, rewriter, end.operands + head.terminator.operands)
         rewriter.erase(end)
-    rewriter.replace(first, combined.results[: len(first.results)])
-    return rewriter.replace(op, combined.results[len(first.results) :])
+    set_operands(head.terminator, rewriter, [*yielded.values(), *head.terminator.operands])
 
 
 @PATTERNS.on("scf.if")
