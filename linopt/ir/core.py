@@ -7,6 +7,7 @@ edit through the `Rewriter`, which tells the driver what changed.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cmp_to_key
 from typing import TYPE_CHECKING, TypeVar
 
 from linopt.diagnostics import LinoptError
@@ -357,6 +358,14 @@ class Operation:
         for region in self.regions:
             copy.add_region(region.clone_blocks(mapping))
         return copy
+
+
+def _compare_positions(first: Operation, second: Operation) -> int:
+    return -1 if first.is_before(second) else 1
+
+
+PROGRAM_ORDER = cmp_to_key(_compare_positions)
+"""A sort key for the ops of one block."""
 
 
 class Block:

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cmp_to_key
 
-from linopt.ir.core import Operation, Value
+from linopt.ir.core import PROGRAM_ORDER, Operation, Value
 from linopt.ir.dominance import dominates
 from linopt.ir.effects import is_pure
 from linopt.ir.opdef import Trait
@@ -27,11 +26,7 @@ def definitions_to_hoist(values: Iterable[Value], anchor: Operation) -> list[Ope
         for region in op.regions:
             used = (operand for block in region.blocks for operand in _operands_within(block))
             pending += [operand for operand in used if not region.defines(operand)]
-    return sorted(found, key=cmp_to_key(_compare_positions))
-
-
-def _compare_positions(first: Operation, second: Operation) -> int:
-    return -1 if first.is_before(second) else 1
+    return sorted(found, key=PROGRAM_ORDER)
 
 
 def _operands_within(ops: Iterable[Operation]) -> list[Value]:

@@ -159,10 +159,21 @@ class Bench:
         large = self.compare(self.generate(generator, 10 * size), flags)
         row(title, cell(small[0]), cell(large[0]), ratio(large[0], small[0]), ratio(*large))
 
+    def reprinted(self, flag):
+        """A generator of networks as `--mlir-print-FLAG` prints them."""
+
+        def generator(size):
+            command, text = [self.linopt, f"--mlir-print-{flag}"], "".join(g.network(size))
+            yield subprocess.run(command, input=text, capture_output=True, text=True).stdout
+
+        return generator
+
     def features(self):
         header("flags", "24 layers", "240 layers", "growth", "240 layers, over mlir-opt's time")
         for flags in FEATURES:
             self.scaling(f"`{flags}`" if flags else "none", g.network, 24, flags)
+        for title, flag in (("generic form", "op-generic"), ("locations", "debuginfo")):
+            self.scaling(f"fusing input with {title}", self.reprinted(flag), 24, FUSE)
         for title, script in (
             ("through pipes", 'cat "$1" | "$0" | cat'),
             ("`linopt-run`", '"$0-run" "$1"'),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from linopt.dialects.affine.compose import Applied, Inputs, compose, compose_each
+from linopt.dialects.affine.compose import Applied, Inputs, compose
 from linopt.ir.affine import AffineExpr, Constant
 from linopt.ir.affine_map import AffineMap
 from linopt.ir.attributes import IntegerAttr
@@ -26,15 +26,11 @@ def composed_apply(builder: Builder, map: AffineMap | AffineExpr, sizes: Sizes) 
 
 def folded_apply(builder: Builder, map: AffineMap | AffineExpr, sizes: Sizes) -> int | Value:
     """Like `composed_apply`, but no op is made for a constant or for a plain operand."""
-    return _folded(builder, "affine.apply", *compose(*_with_numbers(map, sizes)))
-
-
-def folded_min(builder: Builder, map: AffineMap, sizes: Sizes) -> int | Value:
-    return _folded(builder, "affine.min", *compose_each(*_with_numbers(map, sizes)))
-
-
-def folded_max(builder: Builder, map: AffineMap, sizes: Sizes) -> int | Value:
-    return _folded(builder, "affine.max", *compose_each(*_with_numbers(map, sizes)))
+    map, operands = compose(*_with_numbers(map, sizes))
+    folded = builder.fold("affine.apply", operands, INDEX, {"map": map})
+    if isinstance(folded, IntegerAttr):
+        return folded.value
+    return folded if isinstance(folded, Value) else apply(builder, map, operands)
 
 
 def _with_numbers(map: AffineMap | AffineExpr, sizes: Sizes) -> Applied:
@@ -48,12 +44,3 @@ def _with_numbers(map: AffineMap | AffineExpr, sizes: Sizes) -> Applied:
         add = inputs.dim if position < map.dim_count else inputs.symbol
         exprs.append(Constant(size) if isinstance(size, int) else add(size))
     return inputs.substituted(map, exprs)
-
-
-def _folded(builder: Builder, name: str, map: AffineMap, operands: list[Value]) -> int | Value:
-    folded = builder.fold(name, operands, INDEX, {"map": map})
-    if isinstance(folded, IntegerAttr):
-        return folded.value
-    if isinstance(folded, Value):
-        return folded
-    return builder.value(name, operands, INDEX, {"map": map})

@@ -157,15 +157,3 @@ def _rejoined(results: list[AffineExpr], inputs: Inputs, split: Operation) -> li
 
 def has_apply(operands: Sequence[Value]) -> bool:
     return any(value.defined_by("affine.apply") for value in operands)
-
-
-def compose_each(map: AffineMap, operands: Sequence[Value]) -> Applied:
-    """Like `compose`, one result at a time: operands come out in order of first use."""
-    inputs = Inputs()
-    results = []
-    for expr in map.results:
-        single = map.with_results([expr]), list(operands)
-        if has_apply(operands):
-            single = compose(*single)
-        results += inputs.include(*canonicalize_operands(*single))
-    return canonicalize_operands(*inputs.applied(results))

@@ -8,10 +8,10 @@ from typing import Any
 
 from linopt.ir.affine import AffineExpr, Dim, Symbol
 from linopt.ir.affine_map import AffineMap
-from linopt.ir.attributes import FALSE, TRUE, IntegerAttr
 from linopt.ir.core import Operation, Value
-from linopt.ir.types import I32, INDEX, Type
+from linopt.ir.types import INDEX, Type
 from linopt.syntax.affine_exprs import ExprSyntax, build_expr
+from linopt.syntax.families.prefetch import add_hints, hints_text
 from linopt.syntax.family import Attrs, Family, OpSyntax, Ref
 from linopt.syntax.printer import Printer
 
@@ -107,24 +107,13 @@ STORE = Family("_AFFINE_STORE", _build_store, _print_store)
 def _build_prefetch(
     op: OpSyntax, access: Access, mode: str, locality: int, cache: str, attrs: Attrs, type: Type
 ) -> None:
-    if mode not in ("read", "write"):
-        raise op.error("rw specifier has to be 'read' or 'write'")
-    if cache not in ("data", "instr"):
-        raise op.error("cache type has to be 'data' or 'instr'")
+    add_hints(op, mode, locality, cache)
     _add_access(op, access, type)
-    op.add_attrs(
-        attrs,
-        isWrite=TRUE if mode == "write" else FALSE,
-        localityHint=IntegerAttr(locality, I32),
-        isDataCache=TRUE if cache == "data" else FALSE,
-    )
+    op.add_attrs(attrs)
 
 
 def _print_prefetch(printer: Printer, op: Operation) -> str:
-    mode = "write" if op.integer("isWrite") else "read"
-    cache = "data" if op.integer("isDataCache") else "instr"
-    head = f" {_access(printer, op, iter(op.operands))}, {mode}"
-    head += f", locality<{op.integer('localityHint')}>, {cache}"
+    head = f" {_access(printer, op, iter(op.operands))}, {hints_text(op)}"
     return f"{head}{printer.attrs(op, tuple(op.opdef.attrs))} : {printer.type(op.operands[0].type)}"
 
 

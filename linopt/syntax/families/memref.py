@@ -7,8 +7,6 @@ from typing import Any
 
 from linopt.ir.affine_map import AffineMap
 from linopt.ir.attributes import (
-    FALSE,
-    TRUE,
     UNIT,
     IntegerAttr,
     StringAttr,
@@ -19,13 +17,16 @@ from linopt.ir.core import Operation
 from linopt.ir.interned import Attribute
 from linopt.ir.types import I32, INDEX, FunctionType, MemRefType, TensorType, Type
 from linopt.syntax import number_actions
+from linopt.syntax.families.prefetch import HINT_ATTRS, add_hints, hints_text
 from linopt.syntax.families.reduction_kinds import REDUCTION_KINDS
 from linopt.syntax.families.shaped import (
     SLICE_ATTRS,
     access_attrs,
     build_slice,
     conversion,
+    of_any_rank,
     print_typed_operands,
+    ranked,
     size_lists,
     subscripted,
 )
@@ -37,11 +38,11 @@ Subscripted = tuple[Ref, list[Ref]]
 
 
 _GLOBAL_ATTRS = ("sym_name", "sym_visibility", "type", "initial_value", "constant")
-_PREFETCH_ATTRS = ("isWrite", "localityHint", "isDataCache")
 
 
 def _add_access(op: OpSyntax, access: Subscripted, type: Type) -> None:
-    op.add_operand(access[0], type)
+    # The verifier checks the types of a DMA's buffers.
+    op.add_operand(access[0], type if op.opdef.name == "memref.dma_start" else ranked(op, type))
     op.add_operands(access[1], INDEX)
 
 
@@ -69,7 +70,7 @@ ALLOCA_SCOPE = Family("_ALLOCA_SCOPE", _build_alloca_scope, _print_alloca_scope)
 def _build_assume_alignment(
     op: OpSyntax, ref: Ref, alignment: int, attrs: Attrs, type: Type
 ) -> None:
-    op.add_operand(ref, type)
+    op.add_operand(ref, ranked(op, type))
     op.result_types = [type]
     op.add_attrs(attrs, alignment=IntegerAttr(alignment, I32))
 
@@ -111,7 +112,7 @@ ATOMIC_RMW = Family("_ATOMIC_RMW", _build_atomic_rmw, _print_atomic_rmw)
 def _build_copy(
     op: OpSyntax, source: Ref, target: Ref, attrs: Attrs, source_type: Type, target_type: Type
 ) -> None:
-    op.add_operands([source, target], [source_type, target_type])
+    op.add_operands([source, target], [of_any_rank(op, x) for x in (source_type, target_type)])
     op.add_attrs(attrs)
 
 
@@ -126,8 +127,8 @@ COPY = Family("_BUFFER_COPY", _build_copy, _print_copy)
 def _build_transpose(
     op: OpSyntax, ref: Ref, permutation: AffineMap, attrs: Attrs, type: Type, result: Type
 ) -> None:
-    op.add_operand(ref, type)
-    op.result_types = [result]
+    op.add_operand(ref, ranked(op, type))
+    op.result_types = [ranked(op, result)]
     op.add_attrs(attrs, permutation=permutation)
 
 
@@ -140,7 +141,7 @@ TRANSPOSE = Family("_BUFFER_TRANSPOSE", _build_transpose, _print_transpose)
 
 
 def _build_describe(op: OpSyntax, ref: Ref, type: Type, results: list[Type], attrs: Attrs) -> None:
-    op.add_operand(ref, type)
+    op.add_operand(ref, ranked(op, type) if len(op.opdef.results) > 1 else of_any_rank(op, type))
     op.result_types = results
     op.add_attrs(attrs)
 
@@ -245,6 +246,8 @@ GET_GLOBAL = Family("_GET_GLOBAL", _build_get_global, _print_get_global)
 
 def _initial_value(op: OpSyntax, tokens: list[Any], type: Type) -> Attribute:
     keyword, *rest = tokens
+    if keyword.startswith('"'):
+        raise op.error("initial value should be a unit or elements attribute")
     if keyword == "uninitialized":
         return UNIT
     action = number_actions.ACTIONS[keyword]
@@ -298,24 +301,14 @@ def _build_prefetch(
     attrs: Attrs,
     type: Type,
 ) -> None:
-    if mode not in ("read", "write"):
-        raise op.error("rw specifier has to be 'read' or 'write'")
-    if cache not in ("data", "instr"):
-        raise op.error("cache type has to be 'data' or 'instr'")
+    add_hints(op, mode, locality, cache)
     _add_access(op, access, type)
-    op.add_attrs(
-        attrs,
-        isWrite=TRUE if mode == "write" else FALSE,
-        localityHint=IntegerAttr(locality, I32),
-        isDataCache=TRUE if cache == "data" else FALSE,
-    )
+    op.add_attrs(attrs)
 
 
 def _print_prefetch(printer: Printer, op: Operation) -> str:
-    mode = "write" if op.integer("isWrite") else "read"
-    cache = "data" if op.integer("isDataCache") else "instr"
-    hints = f"{mode}, locality<{op.integer('localityHint')}>, {cache}"
-    attrs = printer.attrs(op, _PREFETCH_ATTRS)
+    hints = hints_text(op)
+    attrs = printer.attrs(op, HINT_ATTRS)
     return f" {subscripted(printer, op.operands)}, {hints}{attrs}{_buffer_type(printer, op)}"
 
 
@@ -326,7 +319,7 @@ def _build_realloc(
     op: OpSyntax, ref: Ref, size: Ref | None, attrs: Attrs, type: Type, result: Type
 ) -> None:
     _add_access(op, (ref, [size] if size else []), type)
-    op.result_types = [result]
+    op.result_types = [ranked(op, result)]
     op.add_attrs(attrs)
 
 
@@ -366,7 +359,7 @@ def _build_view(
     op: OpSyntax, ref: Ref, shift: Ref, sizes: list[Ref], attrs: Attrs, type: Type, result: Type
 ) -> None:
     _add_access(op, (ref, [shift, *sizes]), type)
-    op.result_types = [result]
+    op.result_types = [ranked(op, result)]
     op.add_attrs(attrs)
 
 

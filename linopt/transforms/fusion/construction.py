@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from functools import cmp_to_key
 from typing import TypeVar
 
 from linopt.dialects.linalg.structured import Structured, create_generic, create_index
 from linopt.ir.affine_map import AffineMap
-from linopt.ir.core import Block, BlockArgument, Operation, Value
+from linopt.ir.core import PROGRAM_ORDER, Block, BlockArgument, Operation, Value
 from linopt.ir.effects import effects_in
 from linopt.ir.opdef import Effect
 from linopt.ir.types import INDEX
@@ -178,7 +177,7 @@ def _remap_indices(
 ) -> None:
     rewriter.at_start(fused.body)
     loops = [create_index(rewriter, loop) for loop in range(fused.loop_count)]
-    indices.sort(key=cmp_to_key(lambda a, b: -1 if a.is_before(b) else 1))
+    indices.sort(key=PROGRAM_ORDER)
     values = [
         rewriter.value(
             "affine.apply",

@@ -3,22 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cmp_to_key
 
-from linopt.ir.core import Operation
+from linopt.ir.core import PROGRAM_ORDER, Operation
 from linopt.ir.effects import is_pure
 from linopt.rewrite.rewriter import Rewriter
 
 _SEARCH_LIMIT = 64
 """Looking at no more users than this keeps a pass linear."""
-
-
-def _compare(first: Operation, second: Operation) -> int:
-    return -1 if first.is_before(second) else 1
-
-
-PROGRAM_ORDER = cmp_to_key(_compare)
-"""A sort key for the ops of one block."""
 
 
 def dependents_between(first: Operation, second: Operation) -> list[Operation] | None:

@@ -11,12 +11,12 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 
 from linopt.dialects.linalg.structured import Structured
-from linopt.ir.core import Operation, Value
+from linopt.ir.core import PROGRAM_ORDER, Operation, Value
 from linopt.rewrite.greedy import Statistics
 from linopt.rewrite.rewriter import Rewriter
 from linopt.transforms.fusion.construction import fuse_producer
 from linopt.transforms.fusion.legality import Pair
-from linopt.transforms.fusion.motion import PROGRAM_ORDER, dependents_between, move_after
+from linopt.transforms.fusion.motion import dependents_between, move_after
 from linopt.transforms.fusion.operands import prune_inputs
 from linopt.transforms.fusion.policy import rereads
 from linopt.transforms.optimize.graph import generics_in, is_elementwise
