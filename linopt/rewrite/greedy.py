@@ -37,9 +37,7 @@ def apply_patterns(
     changed = True
     while changed and iteration != max_iterations:
         iteration += 1
-        driver.seed(root.walk()[1:] if top_down else root.walk_post_order()[:-1], pool_constants)
-        if top_down:
-            driver.rewriter.worklist = dict.fromkeys(reversed(driver.rewriter.worklist))
+        driver.seed(root, top_down, pool_constants)
         changed = driver.drain()
         if simplify_regions:
             for region in root.regions:
@@ -58,17 +56,20 @@ class _Driver:
         self._max_rewrites = max_rewrites
         self._rules: dict[OpDef, tuple[Folder | None, Sequence[Pattern]]] = {}
 
-    def seed(self, ops: list[Operation], pool_constants: bool) -> None:
+    def seed(self, root: Operation, top_down: bool, pool_constants: bool) -> None:
+        ops = root.walk()[1:] if top_down else root.walk_post_order()[:-1]
         worklist = self.rewriter.worklist
         ops = without_unreachable(ops, self.rewriter)
         worklist.clear()
         pool = ConstantPool(self.rewriter)
         for op in ops:
             if op.opdef.constant is None or not pool_constants or pool.add(op):
-                if op.block is not None and op.block.first is op:
-                    self.rewriter.modified(op)
-                else:
+                if top_down or op.prev is not None:
                     worklist[op] = None
+                else:
+                    self.rewriter.modified(op)  # A block's first op brings its parents along.
+        if top_down:
+            self.rewriter.worklist = dict.fromkeys(reversed(worklist))
 
     def drain(self) -> bool:
         rewriter, statistics = self.rewriter, self.statistics

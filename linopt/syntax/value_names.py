@@ -48,12 +48,17 @@ class ValueNames:
                     self._next_argument += 1
             op = block.first
             while op is not None:
-                if len(op.results) == 1 and op.opdef.result_names is None:
-                    uses[op.results[0]] = self.definitions[op] = f"%{self._next_value}"
-                    self._next_value += 1
-                elif op.results:
-                    self._name_results(op, claimed)
-                nested += op.regions
+                if op.results:
+                    hint = op.opdef.result_names
+                    if len(op.results) > 1 or callable(hint):
+                        self._name_results(op, claimed)
+                    elif hint is None or self._generic:
+                        uses[op.results[0]] = self.definitions[op] = f"%{self._next_value}"
+                        self._next_value += 1
+                    else:
+                        uses[op.results[0]] = self.definitions[op] = self._claim(hint, claimed)
+                if op.regions:
+                    nested += op.regions
                 op = op.next
         for inner in reversed(nested):
             self._name_region(inner)
