@@ -50,6 +50,7 @@ def generic(maps, iterators, operands, body):
         ("arith.addf", "f16", (2048, 1), 2048),
         ("arith.addf", "bf16", (256, 3), 260),
         ("arith.mulf", "f8E4M3FN", (3, 7), 20),
+        ("math.exp", "f32", (-1,), float(np.float32(math.exp(-1)))),
         ("math.round", "f32", (-2.5,), -3),
         ("math.fma", "f64", (1 + 2**-30, 1 - 2**-30, -1), -(2**-60)),
         ("complex.mul", "complex<f32>", (1 + 2j, 3 - 1j), 5 + 5j),

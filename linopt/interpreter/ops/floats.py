@@ -79,6 +79,7 @@ def _round_half_away(x: Array) -> Any:
 
 
 def _in_double(function: Callable[..., Any]) -> Callable[..., Any]:
+    """NumPy's f32 functions can be a few places off, and so disagree with constant folding."""
     return lambda *operands: function(*[x.astype(np.float64, copy=False) for x in operands])
 
 
@@ -102,14 +103,17 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "math.roundeven": np.rint,
     "math.rsqrt": lambda x: 1 / np.sqrt(x),
     **{
-        f"math.{name}": getattr(np, name)
+        f"math.{name}": getattr(np, name) for name in ("ceil", "copysign", "floor", "sqrt", "trunc")
+    },
+    **{
+        f"math.{name}": _in_double(getattr(np, name))
         for name in (
-            "cbrt", "ceil", "copysign", "cos", "cosh", "exp", "exp2", "expm1", "floor", "log",
-            "log10", "log1p", "log2", "sin", "sinh", "sqrt", "tan", "tanh", "trunc",
+            "cbrt", "cos", "cosh", "exp", "exp2", "expm1", "log", "log10", "log1p", "log2", "sin",
+            "sinh", "tan", "tanh",
         )
     },
     **{
-        f"math.a{name}": getattr(np, f"arc{name}")
+        f"math.a{name}": _in_double(getattr(np, f"arc{name}"))
         for name in ("cos", "cosh", "sin", "sinh", "tan", "tanh", "tan2")
     },
 }  # fmt: skip
@@ -132,7 +136,7 @@ def _arithmetic(op: Operation, *operands: Array) -> Array | Poisoned:
 
 @elementwise("math.sincos")
 def _sine_and_cosine(op: Operation, x: Array) -> list[Array]:
-    return [round_to(function(widened(x)), x.dtype) for function in (np.sin, np.cos)]
+    return [round_to(_in_double(function)(x), x.dtype) for function in (np.sin, np.cos)]
 
 
 @elementwise("math.fpowi")

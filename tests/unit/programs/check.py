@@ -17,6 +17,7 @@ _ANYWHERE = [generic] * 16 + [
 _ON_TENSORS = [tensors.collapse, tensors.expand] * 4 + [
     tensors.cast, tensors.extract_slice, tensors.extract_slice, tensors.insert_slice, tensors.pad,
     tensors.concat, tensors.concat, tensors.arithmetic, tensors.element, tensors.loop,
+    tensors.branch, tensors.generate, tensors.reshape, tensors.pack,
 ]  # fmt: skip
 _LARGEST = 600
 

@@ -63,6 +63,11 @@ def body(w, inputs, inits, reads, loop_count):
         terms.append(_gather(w, position) if w.chance(0.25) else Scalar(position, "index"))
     if terms and w.chance(0.06):
         _assert(w, w.random.choice(terms))
+    if w.cell and w.chance(0.5):
+        terms.append(Scalar(w.emit(f"memref.load {w.cell.name}[] : {w.cell.type}"), "i32"))
+        if w.chance(0.4):
+            total = w.emit(f"arith.addi {terms[-1].name}, {w.constant('i32')} : i32")
+            w.lines.append(f"memref.store {total}, {w.cell.name}[] : {w.cell.type}")
     yielded = []
     for old, is_read in zip(arguments[len(inputs) :], reads):
         chosen = [x for x in w.shuffled(terms) if not w.chance(0.3 if yielded else 0.05)]

@@ -177,3 +177,51 @@ def loop(w):
     head = "scf.for {} = {} to {} step {}".format(w.fresh(), *bounds)
     carry = f"iter_args({carried.name} = {initial.name}) -> (@)"
     return [w.define(initial, f"{head} {carry} {{\n    {lines}\n  }}")]
+
+
+def branch(w):
+    x = w.pick()
+    y = w.recast(w.operand(x.extents, x.element), x.hidden)
+    arms = [f"{{ scf.yield {value.name} : @ }}" for value in (x, y)]
+    return [w.define(x, f"scf.if {w.scalar('i1')} -> @ {' else '.join(arms)}")]
+
+
+def generate(w):
+    x = w.pick()
+    if not x.rank:
+        return []
+    sizes, start = w.dynamic_sizes(x), len(w.lines)
+    indices = [Scalar(w.fresh(), "index") for _ in x.extents]
+    read = w.emit(f"tensor.extract {x.name}[{listed(i.name for i in indices)}] : {x.type}")
+    region = w.region(start, indices, "tensor", [Scalar(read, x.element)])
+    return [w.define(x, f"tensor.generate {sizes} {region} : @")]
+
+
+def reshape(w):
+    x = w.pick()
+    if not x.rank:
+        return []
+    result = w.shaped(w.shuffled(x.extents), x.element)
+    shape = f"tensor<{x.rank}xindex>"
+    sizes = w.emit(f"tensor.from_elements {listed(map(w.size, result.extents))} : {shape}")
+    return [w.define(result, f"tensor.reshape {x.name}({sizes}) : ({x.type}, {shape}) -> @")]
+
+
+def pack(w):
+    """A pack, and often an unpack of its result."""
+    x = w.pick()
+    if not 0 < x.rank < 4 or not all(x.static):
+        return []
+    dim, tile = w.random.randrange(x.rank), w.random.choice((2, 1, 3))
+    outer = [Extent(-(-n // tile) if at == dim else n) for at, n in enumerate(x.static)]
+    order = w.shuffled(range(x.rank))
+    dest = w.recast(w.empty([*[outer[at] for at in order], Extent(tile)], x.element), ())
+    padding = f"padding_value({w.scalar(x.element)} : {x.element})" * (x.static[dim] % tile > 0)
+    layout = f"outer_dims_perm = {order} inner_dims_pos = [{dim}] inner_tiles = [{tile}]"
+    text = f"linalg.pack {x.name} {padding} {layout} into {dest.name} : {x.type} -> @"
+    packed = w.define(dest, text)
+    if w.chance(0.4):
+        return [packed]
+    dest = w.recast(w.empty(x.extents, x.element), ())
+    text = f"linalg.unpack {packed.name} {layout} into {dest.name} : {packed.type} -> @"
+    return [packed, w.define(dest, text)]

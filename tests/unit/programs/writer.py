@@ -68,6 +68,11 @@ class Writer:
         self.values = []
         self.count = 0
         self.has_zero_size = False
+        self.cell = None
+        """A buffer argument of one i32, which bodies may load and store."""
+        if not self.on_buffers and self.chance(0.1):
+            self.cell = Shaped(self.fresh(), "memref", (), "i32")
+            self.arguments.append(self.cell)
         self.symbols = [self._symbol() for _ in range(random.choice((0, 0, 1, 2)))]
 
     def _symbol(self):
