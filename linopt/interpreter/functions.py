@@ -133,7 +133,9 @@ def _run(function: Operation, arrays: Sequence[Array]) -> list[Array]:
         for label, (data, type) in seen.items():
             array = to_numpy(machine.defined(data, f"leaves in {label} a value"), type)
             is_shared = any(np.may_share_memory(array, other) for other in (*arrays, *results))
-            results.append(array.copy() if is_shared else np.require(array, requirements="CW"))
+            results.append(
+                array.copy() if is_shared else np.require(array, requirements=["C", "W"])
+            )
         return results
     except ExecutionError as error:
         error.blame(function)

@@ -21,6 +21,7 @@ from linopt.ir.attributes import (
 )
 from linopt.ir.interned import Attribute
 from linopt.ir.locations import UNKNOWN, Location
+from linopt.ir.opdef import Trait
 from linopt.ir.types import Type
 
 if TYPE_CHECKING:
@@ -474,7 +475,7 @@ class Region:
         for block, copy in copies.items():
             for op in block:
                 copy.insert(op.clone(mapping))
-        if len(copies) > 1:
+        if len(copies) > 1 or self.op.has(Trait.GRAPH_REGIONS | Trait.FOREIGN):
             # Branches and uses can point forwards in the text.
             for copy in copies.values():
                 for op in copy:

@@ -155,3 +155,9 @@ def test_verify_against(cli, tmp_path):
     wrong = cli("--verify-against", "wrong.mlir", stdin=PROGRAM)
     assert wrong.status == 1
     assert "'wrong.mlir' changed what @f computes" in wrong.err
+
+
+def test_the_copy_of_a_graph_region_shares_no_value_with_it():
+    module = linopt.parse("%0 = arith.negf %1 : f32\n%1 = math.sqrt %0 : f32")
+    copy = module.clone()
+    assert copy.walk("arith.negf")[0].operands == copy.walk("math.sqrt")[0].results

@@ -89,6 +89,7 @@ def test_erf_is_within_one_place():
         ("arith.divsi", "i32", (1, 0), "divides by zero"),
         ("arith.divsi", "i8", (-128, -1), "overflows"),
         ("arith.shli", "i8", (1, 8), "poison"),
+        ("affine.linearize_index disjoint [%x0, %x1] by (3) : index", "index", (1, 3), "disjoint"),
         ("arith.addi %x0, %x1 overflow<nsw> : i8", "i8", (127, 1), "poison"),
         ("arith.subi %x0, %x1 overflow<nuw> : i8", "i8", (0, 1), "poison"),
         ("arith.divui %x0, %x1 exact : i8", "i8", (7, 2), "poison"),
@@ -333,6 +334,16 @@ def test_pack_and_unpack():
             [[1, 2, 4], [[2], [0], [2]], [10, 10, 10]],
             [12, 10, 15],
         ),
+        (
+            """%r:2 = tm_tensor.topk dimension(0) ins(%x0 : T0) outs(%x1, %x2 : T1, T2) {
+            ^bb0(%a: i32, %b: i32):
+              %more = arith.cmpi sgt, %a, %b : i32
+              tm_tensor.yield %more : i1
+            } -> T1, T2""",
+            ["tensor<5xi32>", "tensor<3xi32>", "tensor<3xi32>"],
+            [[4, 9, 1, 7, 2], [-99] * 3, [0] * 3],
+            [9, 7, 4],
+        ),
     ],
 )
 def test_tm_tensor(op, types, inputs, expected):
@@ -341,6 +352,13 @@ def test_tm_tensor(op, types, inputs, expected):
     arguments = ", ".join(f"%x{at}: {type}" for at, type in enumerate(types))
     module = function(arguments, "tensor<3xi32>", f"{op}\nreturn %r#0 : tensor<3xi32>")
     assert module.evaluate(inputs)[0].tolist() == expected
+
+
+def test_attention_averages_the_unmasked_values():
+    types = [*["tensor<1x2x1xf32>"] * 3, "tensor<1x2x2xi1>", "tensor<1x2x1xf32>"]
+    zeros, mask = np.zeros((1, 2, 1)), [[[True, False], [True, True]]]
+    module = on_tensors("tm_tensor.attention OPERANDS", *types)
+    assert module.evaluate([zeros, zeros, [[[2], [6]]], mask, zeros])[0].tolist() == [[[2], [4]]]
 
 
 def test_library_calls_run_from_their_names():

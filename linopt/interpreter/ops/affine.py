@@ -111,5 +111,7 @@ def _delinearize(machine: Machine, op: Operation, linear: Data, *_: Data) -> lis
 def _linearize(machine: Machine, op: Operation, *_: Data) -> Data:
     total, *digits = [machine.defined(x, "uses an index") for x in machine.group(op, "multi_index")]
     for digit, size in zip(digits, _basis(machine, op, len(digits) + 1)):
+        if "disjoint" in op.attrs and np.any((digit < 0) | (digit >= size)):
+            raise UndefinedBehavior("is marked disjoint, but an index is outside its basis")
         total = total * size + digit
     return index_data(total)
