@@ -78,6 +78,11 @@ class LinoptError(Exception):
         self.diagnostic.notes.append(Diagnostic("note", message, position))
         return self
 
+    def then(self, message: str) -> LinoptError:
+        """Attach a second error at the same place, and return this error."""
+        self.diagnostic.notes.append(Diagnostic("error", message, self.position))
+        return self
+
     def __str__(self) -> str:
         return str(self.diagnostic).rstrip("\n")
 

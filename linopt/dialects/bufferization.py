@@ -4,25 +4,30 @@ from __future__ import annotations
 
 from linopt.dialects.checks import require, require_dynamic_sizes
 from linopt.dialects.memref.build import absorb_casts
+from linopt.ir.affine_map import AffineMap
+from linopt.ir.attributes import StridedLayout, StringAttr
 from linopt.ir.constraints import (
     ANY_ATTR,
     ANY_MEMREF,
     BOOL,
+    BOOL_ATTR,
     INDEX_TYPE,
     INDICES,
     SHAPED,
     TENSOR,
     UNIT_ATTR,
+    Constraint,
+    instance_of,
     optional,
     variadic,
 )
 from linopt.ir.core import Operation, Value
+from linopt.ir.interned import Attribute, quote
 from linopt.ir.opdef import Effect, OpDef
 from linopt.ir.registry import Dialect, Folders
 from linopt.ir.types import shapes_compatible
 from linopt.syntax.families import bufferization as families
-from linopt.syntax.families.common import CAST
-from linopt.syntax.families.shaped import ONE_OPERAND
+from linopt.syntax.families.shaped import BUFFER_CAST, ONE_OPERAND
 
 _ACCESS_ATTRS = {"restrict": UNIT_ATTR, "writable": UNIT_ATTR}
 
@@ -39,10 +44,11 @@ def _verify_alloc_tensor(op: Operation) -> None:
 
 def _verify_conversion(op: Operation) -> None:
     source, result = op.operands[0].type, op.result.type
-    if not shapes_compatible(source, result) or source.shape != result.shape:
-        raise op.error("requires the same shape for all operands and results")
-    if source.element is not result.element:
-        raise op.error("requires the same element type for all operands and results")
+    same_shape = source.is_unranked == result.is_unranked and source.shape == result.shape
+    if not same_shape or source.element is not result.element:
+        error = op.plain_error(f"{'element types' if same_shape else 'shapes'} do not match")
+        rule = "specified tensor and buffer types match"
+        raise error.then(op.error(f"failed to verify that {rule}").message)
 
 
 def _verify_materialize(op: Operation) -> None:
@@ -62,6 +68,8 @@ def _verify_materialize(op: Operation) -> None:
         raise op.error(
             "'writable' must be specified if and only if the destination is of memref type"
         )
+    if not source.is_unranked and not dest.is_unranked and source.rank != dest.rank:
+        raise op.error("rank mismatch between source and destination shape")
     if source.is_unranked != dest.is_unranked or not shapes_compatible(source, dest):
         raise op.error("source/destination shapes are incompatible")
 
@@ -74,6 +82,45 @@ def _verify_dealloc(op: Operation) -> None:
         raise op.error(
             "must have the same number of updated conditions (results) as retained operands"
         )
+
+
+def _verify_attribute(op: Operation, name: str) -> None:
+    if name != "bufferization.manual_deallocation":
+        raise op.plain_error(
+            f"attribute '{quote(name)}' not supported as an op attribute by the bufferization "
+            "dialect"
+        )
+    effects = op.opdef.effects
+    if not (effects(op) if callable(effects) else effects) & (Effect.ALLOCATE | Effect.FREE):
+        raise op.error(
+            f"attribute '{name}' can be used only on ops that have an allocation and/or free "
+            "side effect"
+        )
+
+
+_ARGUMENT_ATTRS = {
+    "bufferization.access": instance_of("a string attribute", StringAttr),
+    "bufferization.buffer_layout": Constraint(
+        "a memref layout attribute", lambda x: isinstance(x, AffineMap | StridedLayout)
+    ),
+    "bufferization.writable": Constraint("a boolean attribute", BOOL_ATTR.accepts),
+}
+
+
+def _verify_argument(function: Operation, name: str, value: Attribute) -> None:
+    if name not in _ARGUMENT_ATTRS:
+        raise function.plain_error(
+            f"attribute '{name}' not supported as a region arg attribute by the bufferization "
+            "dialect"
+        )
+    if not _ARGUMENT_ATTRS[name].accepts(value):
+        raise function.plain_error(
+            f"'{name}' is expected to be {_ARGUMENT_ATTRS[name].description}"
+        )
+    if isinstance(value, StringAttr) and value.value not in ("none", "read", "write", "read-write"):
+        raise function.plain_error(f"invalid value for '{name}'")
+    if name == "bufferization.writable" and not any(region.blocks for region in function.regions):
+        raise function.plain_error(f"'{name}' is invalid on external functions")
 
 
 FOLDERS = Folders({"bufferization.clone": absorb_casts})
@@ -112,7 +159,7 @@ _OPS = [
     ),
     OpDef(
         "bufferization.clone",
-        CAST,
+        BUFFER_CAST,
         operands={"input": ANY_MEMREF},
         results={"output": ANY_MEMREF},
         effects=Effect.READ | Effect.ALLOCATE,
@@ -163,4 +210,6 @@ _OPS = [
     ),
 ]
 
-DIALECT = Dialect(_OPS, folders=__name__)
+DIALECT = Dialect(
+    _OPS, folders=__name__, verify_attribute=_verify_attribute, verify_argument=_verify_argument
+)

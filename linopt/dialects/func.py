@@ -17,7 +17,7 @@ from linopt.ir.constraints import (
 from linopt.ir.core import Operation, Value
 from linopt.ir.interned import Attribute
 from linopt.ir.opdef import Effect, OpDef, Trait
-from linopt.ir.registry import Dialect
+from linopt.ir.registry import Dialect, load_dialect
 from linopt.ir.symbols import lookup_symbol, visibility
 from linopt.ir.types import FunctionType, Type
 from linopt.syntax.families.common import RETURN
@@ -46,6 +46,10 @@ def _verify_function(op: Operation) -> None:
             )
         if any("." not in key for x in dictionaries if isinstance(x, DictAttr) for key in x):
             raise op.error(f"{noun}s may only have dialect attributes")
+        for attrs in dictionaries if noun == "argument" else ():
+            for key, value in attrs.items() if isinstance(attrs, DictAttr) else ():
+                if dialect := load_dialect(key.partition(".")[0]):
+                    dialect.verify_argument(op, key, value)
     if not op.regions[0].blocks:
         if visibility(op) == "public":
             raise op.error("symbol declaration cannot have public visibility")

@@ -126,6 +126,9 @@ class OpDef:
     def __repr__(self) -> str:
         return f"<OpDef {self.name}>"
 
+    def read_generic(self, op: Operation) -> None:
+        """Runs on an op with regions that was written in generic form, before it is verified."""
+
     def complete(self, attrs: Mapping[str, Attribute], sizes: Sequence[int] = ()) -> DictAttr:
         """`attrs` with defaults filled in, and the operand groups' `sizes` if it keeps them."""
         if self.has_segments and sizes:

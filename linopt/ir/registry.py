@@ -54,7 +54,8 @@ class Dialect:
     `folders` names a module that defines `FOLDERS`; it loads when an op is first folded.
     `materialize` builds the constant op for a folded attribute, or returns None if it cannot;
     `arith`'s serves dialects that have none. `parse_attribute` reads the text of an attribute
-    that is not spelt `#dialect.enum<case>`, or returns None.
+    that is not spelt `#dialect.enum<case>`, or returns None. `verify_attribute` checks an op's
+    attribute whose name starts with the dialect's, and `verify_argument` a function argument's.
     """
 
     def __init__(
@@ -65,12 +66,16 @@ class Dialect:
         folders: str | None = None,
         materialize: Callable[[Builder, Attribute, Type], Value | None] | None = None,
         parse_attribute: Callable[[str], Attribute | None] = lambda text: None,
+        verify_attribute: Callable[[Operation, str], None] = lambda op, name: None,
+        verify_argument: Callable[[Operation, str, Attribute], None] = lambda op, name, x: None,
     ) -> None:
         self.ops = {opdef.name: opdef for opdef in ops}
         self.enums = {enum.name: enum for enum in enums}
         self.folders = folders
         self.materialize = materialize
         self.parse_attribute = parse_attribute
+        self.verify_attribute = verify_attribute
+        self.verify_argument = verify_argument
 
 
 _ops: dict[str, OpDef] = {}

@@ -7,12 +7,16 @@ from collections.abc import Mapping, Sequence
 from linopt.ir.constraints import ONE, OPTIONAL, Constraint, dense_array
 from linopt.ir.core import Operation, Value
 from linopt.ir.opdef import SEGMENTS, Trait, group_sizes
+from linopt.ir.registry import load_dialect
 from linopt.ir.types import I32, VectorType, shapes_compatible
 
 
 def verify_signature(op: Operation) -> None:
     """Everything that depends only on the op's name, attributes and types."""
     opdef = op.opdef
+    for name in op.attrs:
+        if "." in name and (dialect := load_dialect(name.partition(".")[0])):
+            dialect.verify_attribute(op, name)
     _verify_count(op, "result", opdef.results, op.results)
     _verify_count(op, "operand", opdef.operands, op.operands)
     if opdef.has_segments:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from importlib import import_module
+
 from linopt.diagnostics import LinoptError
 from linopt.ir.core import Block, Operation, Region, Value
 from linopt.ir.dominance import immediate_dominators
@@ -66,9 +68,8 @@ class _Verifier:
             raise op.error(words.get(opdef.regions, f"expected {opdef.regions} regions"))
         if op.successors or opdef.successors:
             _verify_successors(op)
-        if opdef.parents and (op.parent is None or op.parent.name not in opdef.parents):
-            choice = "to be one of " if len(opdef.parents) > 1 else ""
-            raise op.error(f"expects parent op {choice}'{', '.join(opdef.parents)}'")
+        if opdef.parents:
+            _verify_parent(op)
         if traits & Trait.TERMINATOR and op.next is not None:
             raise op.error("must be the last operation in the parent block")
         if traits & Trait.SYMBOL:
@@ -142,14 +143,26 @@ def _verify_block_structure(op: Operation, position: int, region: Region) -> Non
             if opdef.traits & Trait.SINGLE_BLOCK:
                 raise op.error("expects a non-empty block")
             raise op.plain_error("empty block: expect at least a terminator")
-        if opdef.implicit_terminator and last.name != opdef.implicit_terminator:
-            ending = f"'{opdef.implicit_terminator}', found '{last.name}'"
-            raise op.error(f"expects regions to end with {ending}")
         if not last.opdef.traits & (Trait.TERMINATOR | Trait.FOREIGN):
             misplaced = next((inner for inner in block if inner.has(Trait.TERMINATOR)), None)
             if misplaced is not None:
                 raise misplaced.error("must be the last operation in the parent block")
-            raise last.plain_error(f"block with no terminator, has '{last.name}'")
+            # The printer sits above this layer, and only this message needs it.
+            shown = import_module("linopt.syntax.writer").print_unverified(last)
+            raise last.plain_error(f"block with no terminator, has {shown}")
+        if opdef.implicit_terminator and last.name != opdef.implicit_terminator:
+            _verify_parent(last)
+            ending = f"'{opdef.implicit_terminator}', found '{last.name}'"
+            implied = f"the absence of terminator implies '{opdef.implicit_terminator}'"
+            error = op.error(f"expects regions to end with {ending}")
+            raise error.note(f"in custom textual format, {implied}", op.loc.position())
+
+
+def _verify_parent(op: Operation) -> None:
+    parents = op.opdef.parents
+    if parents and (op.parent is None or op.parent.name not in parents):
+        choice = "to be one of " if len(parents) > 1 else ""
+        raise op.error(f"expects parent op {choice}'{', '.join(parents)}'")
 
 
 def _verify_successors(op: Operation) -> None:

@@ -118,11 +118,16 @@ class OpSyntax:
             self.attrs = merged
 
     def add_region(
-        self, region: RegionSyntax | None = None, arguments: Iterable[Argument] = ()
+        self,
+        region: RegionSyntax | None = None,
+        arguments: Iterable[Argument] = (),
+        *,
+        terminate: bool = True,
     ) -> None:
         """Append a region. `arguments` are entry arguments that the op's own syntax names.
 
-        If the definition has an `implicit_terminator`, a given region gets it where missing.
+        If the definition has an `implicit_terminator`, a given region gets it where missing,
+        unless `terminate` is false.
         """
         blocks = list(region or ())
         arguments = list(arguments)
@@ -134,7 +139,7 @@ class OpSyntax:
                 message = "invalid block name in region with named arguments"
                 raise self.reader.source.error(message, blocks[0].offset)
             blocks[0].arguments = arguments
-        if terminator and blocks:
+        if terminator and terminate and blocks:
             self.ensure_terminator(blocks[-1], terminator)
         self.regions.append(blocks)
 

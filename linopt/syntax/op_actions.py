@@ -110,6 +110,8 @@ def generic_op(
     predates_properties = attrs and not properties and not opdef.traits & Trait.FOREIGN
     if predates_properties or opdef.name in CHANGED_IN_GENERIC_FORM:
         _upgrade(op)
+    if regions and op.finish is None:
+        op.finish = op.opdef.read_generic
     return op
 
 

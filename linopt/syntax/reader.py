@@ -52,7 +52,8 @@ class Reader:
     def locate(self, error: LinoptError) -> LinoptError:
         """Point an error that has no position at the current rule."""
         if error.position is None:
-            error.diagnostic.position = self.source.position(self.start)
+            for part in (error.diagnostic, *error.diagnostic.notes):
+                part.position = part.position or self.source.position(self.start)
         return error
 
     def original(self, start: int, end: int) -> str:

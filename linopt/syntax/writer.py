@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from linopt.ir.core import Operation
 from linopt.ir.elements import Resource
 from linopt.ir.interned import Attribute, keyword_or_string
+from linopt.ir.opdef import Trait
 from linopt.syntax.aliases import AliasRenderer
 from linopt.syntax.printer import Printer
 from linopt.syntax.value_names import ValueNames
@@ -65,6 +66,14 @@ def print_chunks(
             yield show.blobs[int(piece)].hex_digits()
         else:
             yield piece.encode("utf-8", "surrogateescape")
+
+
+def print_unverified(op: Operation) -> str:
+    """`op` in generic form, with the names that its values have in their function."""
+    scope = next((outer for outer in op.ancestors() if outer.has(Trait.ISOLATED)), op)
+    show = AliasRenderer(use_aliases=False, elide_elements_above=16, names={})
+    printer = Printer(ValueNames(scope, generic=True), show, generic=True, debug_info=False)
+    return printer.operation(op).replace("\0", "")
 
 
 def print_text(

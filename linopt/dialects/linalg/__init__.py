@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from linopt.diagnostics import LinoptError
 from linopt.dialects.linalg.bodies import BINARY, ELEMENTWISE_KIND, TYPE_FN, UNARY
 from linopt.dialects.linalg.catalog import MAPS_ATTR, named_ops
 from linopt.dialects.linalg.composites import COMPOSITE_OPS
-from linopt.dialects.linalg.named import COMMON
+from linopt.dialects.linalg.named import COMMON, MEMOIZED_MAPS
 from linopt.dialects.linalg.primitives import PRIMITIVE_OPS
 from linopt.dialects.linalg.relayout import RELAYOUT_OPS
 from linopt.dialects.linalg.structured import ITERATOR_TYPE, StructuredDef, generic_loops
@@ -23,6 +24,7 @@ from linopt.ir.constraints import (
     optional,
 )
 from linopt.ir.core import Operation
+from linopt.ir.interned import quote
 from linopt.ir.opdef import SEGMENTS, OpDef, Trait
 from linopt.ir.registry import Dialect
 
@@ -35,6 +37,34 @@ _LOOP_NUMBER = Constraint(
 def _generic_argument_names(op: Operation) -> list[str]:
     inputs, inits = op.ints(SEGMENTS)
     return ["in"] * inputs + ["out"] * inits
+
+
+_FUNCTION_ENUMS = (
+    TYPE_FN,
+    ELEMENTWISE_KIND,
+    Enum("linalg.unary_fn", UNARY),
+    Enum("linalg.binary_fn", BINARY),
+    Enum("linalg.ternary_fn", ["select"]),
+)
+
+
+def _reject_unknown_function(text: str) -> None:
+    """mlir-opt reports an unknown case once for each parser that it was in."""
+    name, _, body = text[1:-1].partition("<")
+    for enum in _FUNCTION_ENUMS:
+        if enum.name == name and body.strip() not in enum.cases:
+            title = name.partition(".")[2].title().replace("_", "")
+            full = f"::mlir::linalg::{title}"
+            error = LinoptError(f"expected {full} to be one of: {', '.join(enum.cases)}")
+            error.then(f"failed to parse {title}Attr parameter 'value' which is to be a `{full}`")
+            if enum is ELEMENTWISE_KIND:
+                error.then("custom op 'linalg.elementwise' expected operation 'kind' attribute")
+            raise error
+
+
+def _verify_attribute(op: Operation, name: str) -> None:
+    if name != MEMOIZED_MAPS:
+        raise op.plain_error(f"attribute '{quote(name)}' not supported by the linalg dialect")
 
 
 DIALECT = Dialect(
@@ -73,13 +103,8 @@ DIALECT = Dialect(
         *RELAYOUT_OPS,
         *COMPOSITE_OPS,
     ],
-    enums=[
-        ITERATOR_TYPE,
-        TYPE_FN,
-        ELEMENTWISE_KIND,
-        Enum("linalg.unary_fn", UNARY),
-        Enum("linalg.binary_fn", BINARY),
-        Enum("linalg.ternary_fn", ["select"]),
-    ],
+    enums=[ITERATOR_TYPE, *_FUNCTION_ENUMS],
+    parse_attribute=_reject_unknown_function,
     folders="linopt.dialects.linalg.folders",
+    verify_attribute=_verify_attribute,
 )

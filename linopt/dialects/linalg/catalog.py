@@ -23,6 +23,7 @@ from linopt.dialects.linalg.named import (
 from linopt.dialects.linalg.structured import PARALLEL, Iterators, Maps
 from linopt.dialects.linalg.syntax import ELEMENTWISE, FILL, MAPPED, NAMED
 from linopt.dialects.linalg.verify import verify_body
+from linopt.ir.affine import ADD, MUL, AffineExpr, Binary, Dim
 from linopt.ir.affine_map import AffineMap
 from linopt.ir.attributes import ArrayAttr, EnumAttr, IntegerAttr
 from linopt.ir.constraints import MAP_ATTR, Constraint, array_of, enum_attr, optional
@@ -125,7 +126,24 @@ def _verify_and_memoize(op: Operation) -> None:
         raise op.error(f"attribute '{MEMOIZED_MAPS}' differs from the op's indexing maps")
 
 
-def _check_window(op: Operation) -> None:
+def _is_window_index(expr: AffineExpr) -> bool:
+    """A loop, or the sum of two loops, each perhaps scaled."""
+    if not isinstance(expr, Binary):
+        return isinstance(expr, Dim)
+    terms = [x.lhs if isinstance(x, Binary) and x.kind == MUL else x for x in (expr.lhs, expr.rhs)]
+    return expr.kind == ADD and all(isinstance(term, Dim) for term in terms)
+
+
+def _check_window(op: Operation, maps: Maps) -> None:
+    written = op.attrs.get(MEMOIZED_MAPS)
+    if isinstance(written, ArrayAttr) and written.items != maps and MAPS_ATTR.accepts(written):
+        image, *others = _maps_in(written) or maps
+        if not all(map(_is_window_index, image.results)):
+            raise op.plain_error("unexpected input index map for convolutions")
+        if not all(map_.is_projected_permutation for map_ in others):
+            raise op.plain_error(
+                "expected output/filter indexing maps to be projected permutations"
+            )
     if any(0 in window_steps(op.attrs.get(name)) for name in op.opdef.attrs):
         raise op.plain_error("unexpected loop dimension for convolution op")
 
@@ -141,7 +159,7 @@ def _from_notation(
 
     def check(op: Operation) -> None:
         if windowed:
-            _check_window(op)
+            _check_window(op, loops(op)[0])
         elif arity == 2 and notation.islower():
             check_contraction(op, loops(op)[0])
 
@@ -158,9 +176,13 @@ def _from_notation(
     )
 
 
-def _explicit_maps(op: Operation) -> Maps:
-    maps: Maps = getattr(op.attrs.get("indexing_maps"), "items", ())
+def _maps_in(attribute: Attribute | None) -> Maps:
+    maps: Maps = getattr(attribute, "items", ())
     return maps
+
+
+def _explicit_maps(op: Operation) -> Maps:
+    return _maps_in(op.attrs.get("indexing_maps"))
 
 
 def _matmul(name: str, notation: str) -> NamedDef:

@@ -12,6 +12,7 @@ from linopt.ir.constraints import I32_ATTR, I64_ATTR, RANKED_TENSOR, SHAPED, Con
 from linopt.ir.core import Operation
 from linopt.ir.opdef import OpDef
 from linopt.ir.types import DYNAMIC, I32, Shape, TensorType, shapes_compatible
+from linopt.syntax.families.shaped import ranked
 from linopt.syntax.family import Attrs, Family, OpSyntax
 from linopt.syntax.printer import Printer
 
@@ -22,9 +23,11 @@ ExpectedShape = Callable[[Operation, Shape, int, int], Sequence[int]]
 
 
 def _add_operands(op: OpSyntax, operands: Operands, results: Results) -> None:
-    for group in operands:
-        if len(group or ()) != 1:
-            raise op.error("expected one value in 'ins' and one in 'outs'")
+    for keyword, group in zip(("ins", "outs"), operands):
+        if not group:
+            raise op.error(f"expected '{keyword}'")
+        if len(group) != 1:
+            raise op.error(f"expected one value in '{keyword}'")
         op.add_group(group)
     op.result_types = results or ()
 
@@ -66,6 +69,8 @@ def _build_winograd(
         )
     op.add_attrs(attrs, fmr=IntegerAttr(list(WINOGRAD_VARIANTS).index(variant), I32))
     _add_operands(op, operands, results)
+    for type in (*(type for _, type in op.operands), *op.result_types):
+        ranked(op, type)
 
 
 def _print_winograd(printer: Printer, op: Operation) -> str:

@@ -80,6 +80,11 @@ class NamedDef(StructuredDef):
         unsigned = "cast" in self.attrs and casts_unsigned(attrs)
         return body_template(body, tuple(map(scalar_type, types)), unsigned)
 
+    def read_generic(self, op: Operation) -> None:
+        from linopt.dialects.linalg.written_bodies import settle_written_body
+
+        settle_written_body(op)
+
     def _verify(self, op: Operation) -> None:
         arity = self.semantics(op.attrs)[1]
         if self.input_count(op) != arity or len(op.operands) != arity + 1:

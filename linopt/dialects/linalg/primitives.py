@@ -83,9 +83,10 @@ def _reduce_loops(op: Operation) -> tuple[Maps, Iterators]:
 
 def _verify_reduce(op: Operation) -> None:
     types = op.operand_types
-    if not types or len(types) % 2:
-        raise op.error("expected as many inits as inputs, and at least one")
-    inputs, inits = types[: len(types) // 2], types[len(types) // 2 :]
+    count = len(types) // 2
+    if not count:
+        raise op.error("expected at least one input and one init")
+    inputs, inits = types[:count], types[count : 2 * count]
     for noun, group in (("input", inputs), ("output", inits)):
         for position, type in enumerate(group):
             if type.shape != group[0].shape:
@@ -107,6 +108,8 @@ def _verify_reduce(op: Operation) -> None:
             f"init dimensions [{_listed(inits[0].shape)}] doesn't match input dimensions after "
             f"reduction [{_listed(kept)}]"
         )
+    if len(types) % 2:
+        raise op.error("expected as many inits as inputs")
     verify_structured(op)
 
 

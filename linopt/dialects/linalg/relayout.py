@@ -11,7 +11,7 @@ from linopt.ir.constraints import ANY_TYPE, I64_ARRAY, INDICES, RANKED_TENSOR, o
 from linopt.ir.core import Operation, Value
 from linopt.ir.opdef import OpDef, Trait
 from linopt.ir.types import DYNAMIC, TensorType, Type, shapes_compatible
-from linopt.syntax.families.shaped import SizeList, add_size_list, size_lists
+from linopt.syntax.families.shaped import SizeList, add_size_list, ranked, size_lists
 from linopt.syntax.family import Attrs, Family, OpSyntax, Ref, TypedRefs
 from linopt.syntax.printer import Printer
 
@@ -131,8 +131,8 @@ def _build(
     source_type: Type,
     dest_type: Type,
 ) -> None:
-    op.add_operand(source, source_type)
-    op.add_operand(dest, dest_type)
+    op.add_operand(source, ranked(op, source_type))
+    op.add_operand(dest, ranked(op, dest_type))
     if "padding_value" in op.opdef.operands:
         op.add_group(padding)
     elif padding:

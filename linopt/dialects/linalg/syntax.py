@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
@@ -13,17 +12,21 @@ from linopt.dialects.linalg.named import MEMOIZED_MAPS, NamedDef, OperandCountEr
 from linopt.dialects.linalg.structured import ITERATOR_TYPE, StructuredDef
 from linopt.ir.affine_map import AffineMap
 from linopt.ir.attributes import ArrayAttr, DenseArray, DictAttr, EnumAttr, IntegerAttr, StringAttr
+from linopt.ir.constraints import INTEGER_OR_INDEX
 from linopt.ir.core import Operation, Value
+from linopt.ir.elements import DenseAttr
 from linopt.ir.interned import Attribute
 from linopt.ir.opdef import SEGMENTS
-from linopt.ir.types import Type
+from linopt.ir.types import INDEX, TensorType, Type
 from linopt.syntax.family import Attrs, Family, OpSyntax, Ref, RegionSyntax, TypedRefs
+from linopt.syntax.op_errors import error_after, wrong_kind
 from linopt.syntax.printer import Printer
 
 Operands = Sequence[TypedRefs | None]
 """The value of the `linalg_operands` rule: the `ins`, then the `outs`."""
 Results = Sequence[Type] | None
 
+_NAME = r"[\w.]+"
 _TRAIT_NAMES = ("doc", "indexing_maps", "iterator_types", "library_call")
 
 
@@ -48,7 +51,7 @@ def _iterator_type(op: OpSyntax, item: Attribute) -> Attribute:
     if not isinstance(item, StringAttr):
         return item
     if item.value not in ITERATOR_TYPE.cases:
-        raise op.error(f"unexpected iterator_type ({item.value})")
+        raise error_after(op, f"unexpected iterator_type ({item.value})", r"\}")
     return ITERATOR_TYPE(item.value)
 
 
@@ -65,7 +68,7 @@ def _build_generic(
         raise op.error("invalid kind of attribute specified")
     iterators = trait.get("iterator_types")
     if not isinstance(iterators, ArrayAttr):
-        raise op.error("expected 'iterator_types' array attribute")
+        raise error_after(op, 'expected "iterator_types" array attribute', _NAME)
     iterators = ArrayAttr(tuple([_iterator_type(op, item) for item in iterators.items]))
     op.attrs = {**trait, "iterator_types": iterators}
     op.add_attrs(extra)
@@ -110,6 +113,8 @@ YIELD = Family("_LINALG_YIELD", _build_yield, _print_yield)
 
 
 def _build_index(op: OpSyntax, loop: int, attrs: Attrs, type: Type) -> None:
+    if type is not INDEX:
+        raise wrong_kind(op, type, "index")
     op.add_attrs(attrs, dim=IntegerAttr(loop))
     op.result_types = [type]
 
@@ -125,14 +130,14 @@ def _imply_body(op: OpSyntax, template: Callable[[list[Type]], BodyTemplate]) ->
     try:
         op.finish = template([type for _, type in op.operands]).attach
     except OperandCountError as error:
-        # mlir-opt points at whatever follows the op, and `expected-error` lines rely on that.
-        gap = re.compile(r"(\s|//.*)*").match(op.reader.source.text, op.reader.end)
-        op.offset = gap.end() if gap else op.offset
-        raise op.error(error.message) from None
+        fault = error_after(op, error.message)
+        if "kind" in op.opdef.attrs:
+            fault.then(op.error("unable to parse elemwise op").message)
+        raise fault from None
     except LinoptError as error:
         if error.message.startswith("'"):  # An op of the body speaks for itself.
             raise op.reader.source.error(error.message, op.offset) from None
-        raise op.error(error.message) from None
+        raise error_after(op, error.message, r"(?=\bins\b)") from None
 
 
 def _imply_named_body(op: OpSyntax) -> None:
@@ -141,12 +146,28 @@ def _imply_named_body(op: OpSyntax) -> None:
     _imply_body(op, lambda types: opdef.template(types, op.attrs))
 
 
+def _check_properties(op: OpSyntax, properties: DictAttr) -> None:
+    for name in ("dilations", "strides"):
+        value = properties.get(name)
+        if value is None or name not in op.opdef.attrs:
+            continue
+        if not isinstance(value, DenseAttr) or not INTEGER_OR_INDEX.accepts(value.type.element):
+            shown = op.opdef.complete(properties, op.group_sizes)
+            raise op.reader.source.error(
+                f"invalid properties {shown} for op {op.opdef.name}: Invalid attribute `{name}` "
+                f"in property conversion: {value}",
+                op.offset,
+            )
+
+
 def _build_named(op: OpSyntax, parts: list[Any]) -> None:
-    properties, leading, (inputs, inits), trailing, results = parts
+    properties, leading, operands, trailing, results = parts
     for attrs in (properties, leading, trailing):
         op.add_attrs(attrs)
-    op.add_group(inputs)
-    op.add_group(inits)
+    for group in operands or (None, None):
+        op.add_group(group)
+    if properties:
+        _check_properties(op, properties)
     op.result_types = results or ()
     _imply_named_body(op)
 
@@ -164,14 +185,14 @@ def _build_mapped(op: OpSyntax, maps: Attribute | None, parts: list[Any]) -> Non
     assert isinstance(op.opdef, NamedDef)
     default = op.opdef.default_maps
     if maps is None and default is None:
-        raise op.error("expected 'indexing_maps' attribute")
+        raise error_after(op, "expected 'indexing_maps' attribute", _NAME)
     _build_named(op, parts)
     if maps is None and default is not None:
         maps = ArrayAttr(default([type for _, type in op.operands]))
     elif not isinstance(maps, ArrayAttr):
         raise op.error("invalid kind of attribute specified")
     elif not all(isinstance(item, AffineMap) for item in maps.items):
-        raise op.error("element of indexing_maps array is not an affine_map")
+        raise error_after(op, "element of indexing_maps array is not an affine_map", r"\]")
     op.add_attrs(indexing_maps=maps)
 
 
@@ -198,7 +219,7 @@ def _build_elementwise(
     op: OpSyntax, kind: Attribute, maps: Attribute | None, parts: list[Any]
 ) -> None:
     if not isinstance(kind, EnumAttr) or kind.enum is not ELEMENTWISE_KIND:
-        raise op.error("expected ElementwiseKind attribute")
+        raise error_after(op, "expected ElementwiseKind attribute", r"=\s*\S+")
     op.add_attrs(kind=kind)
     _build_mapped(op, maps, parts)
 
@@ -210,12 +231,12 @@ def _print_elementwise(printer: Printer, op: Operation) -> str:
 ELEMENTWISE = Family("_ELEMENTWISE", _build_elementwise, _print_elementwise)
 
 
-def _add_destination_operands(op: OpSyntax, operands: Operands) -> None:
+def _add_destination_operands(op: OpSyntax, operands: Operands | None) -> None:
     """These ops have a result for each tensor init, which their syntax leaves out."""
-    inputs, inits = operands
+    inputs, inits = operands or (None, None)
     op.add_group(inputs)
     op.add_group(inits)
-    op.result_types = [type for _, type in inits or () if type.is_tensor]
+    op.result_types = [type for _, type in inits or () if isinstance(type, TensorType)]
 
 
 def _integers(op: Operation, name: str) -> str:
@@ -224,12 +245,13 @@ def _integers(op: Operation, name: str) -> str:
 
 def _rearranging_family(tag: str, name: str) -> Family:
     def build(
-        op: OpSyntax, leading: Attrs, operands: Operands, values: list[int], trailing: Attrs
+        op: OpSyntax, leading: Attrs, operands: Operands | None, values: list[int], trailing: Attrs
     ) -> None:
         _add_destination_operands(op, operands)
         op.add_attrs(leading, **{name: DenseArray(tuple(values))})
         op.add_attrs(trailing)
-        _imply_named_body(op)
+        if len(op.operands) == 2:  # The verifier reports any other number.
+            _imply_named_body(op)
 
     def print_(printer: Printer, op: Operation) -> str:
         return f"{_operands(printer, op)}{_integers(op, name)}{printer.attrs(op, (name,))}"
@@ -242,21 +264,25 @@ BROADCAST = _rearranging_family("_BROADCAST", "dimensions")
 
 
 def _build_map(
-    op: OpSyntax, short: list[Any], operands: Operands, attrs: Attrs, body: list[Any]
+    op: OpSyntax, short: list[Any], operands: Operands | None, attrs: Attrs, body: list[Any]
 ) -> None:
     _add_destination_operands(op, operands)
     op.add_attrs(attrs)
-    if bool(short) == bool(body):
+    if short and body:
         raise op.error("expected either a payload op or a region")
+    if not short and not body:
+        raise op.reader.source.error("expected '(' in argument list", op.reader.end)
     if body:
-        op.add_region(body[1], body[0])
+        op.add_region(body[1], body[0], terminate=False)
         return
+    if not operands or not operands[1]:
+        return  # The verifier reports the missing init.
     scalar = payload(short[0], DictAttr.of(short[1] or {}), op.opdef.name == "linalg.reduce")
     _imply_body(op, lambda types: body_template(scalar, tuple(x.element for x in types), False))
 
 
 def _build_reduce(
-    op: OpSyntax, short: list[Any], operands: Operands, dimensions: list[int], *rest: Any
+    op: OpSyntax, short: list[Any], operands: Operands | None, dimensions: list[int], *rest: Any
 ) -> None:
     op.add_attrs(dimensions=DenseArray(tuple(dimensions)))
     _build_map(op, short, operands, *rest)

@@ -139,6 +139,10 @@ def verify_body(op: Operation) -> None:
             )
 
 
+def _body_type(init: Type) -> Type:
+    return init if init.is_unranked else scalar_type(init)
+
+
 def _verify_yield(op: Operation) -> None:
     terminator = op.regions[0].blocks[0].last
     if terminator is None or terminator.name != "linalg.yield":
@@ -151,7 +155,7 @@ def _verify_yield(op: Operation) -> None:
             f"of inits / outs operands of the enclosing LinalgOp ({len(inits)})",
         )
     for position, value in enumerate(terminator.operands):
-        element = inits[position].type.element
+        element = _body_type(inits[position].type)
         if value.type is not element:
             raise _yield_error(
                 op,

@@ -38,7 +38,7 @@ from linopt.ir.registry import Dialect
 from linopt.ir.types import I8, I32, I64, MemRefType, Type
 from linopt.syntax.families import memref as families
 from linopt.syntax.families import shaped
-from linopt.syntax.families.common import CAST, RETURN
+from linopt.syntax.families.common import RETURN
 from linopt.syntax.families.reduction_kinds import REDUCTION_KINDS
 
 
@@ -48,7 +48,7 @@ def _memref(description: str, test: Callable[[Type], bool]) -> Constraint:
 
 def _integer(type: Type, condition: str, test: Callable[[int], bool]) -> Constraint:
     return Constraint(
-        f"{type.width}-bit signless integer attribute whose value is {condition}",
+        f"{type.width}-bit signless integer attribute whose {condition}",
         lambda x: isinstance(x, IntegerAttr) and x.type is type and test(x.value),
     )
 
@@ -56,6 +56,7 @@ def _integer(type: Type, condition: str, test: Callable[[int], bool]) -> Constra
 _NUMBER = either(SIGNLESS_INTEGER, FLOAT)
 _NUMBERS = _memref(f"memref of {_NUMBER.description} values", lambda t: _NUMBER.accepts(t.element))
 _STRIDED = _memref("strided memref of any type values", lambda t: bool(strides_and_offset(t)))
+_BASE = _memref(f"{_STRIDED.description} of rank 0", lambda t: not t.rank and _STRIDED.accepts(t))
 _VECTOR = _memref("1D memref of any type values", lambda type: type.rank == 1)
 _BYTES = _memref(
     "1D memref of 8-bit signless integer values", lambda t: t.rank == 1 and t.element is I8
@@ -70,7 +71,11 @@ _WITH_DIMENSIONS = Constraint(
 )
 _ALIGNMENT = {
     "alignment": optional(
-        _integer(I64, "positive and a power of two", lambda n: n > 0 and n.bit_count() == 1)
+        _integer(
+            I64,
+            "value is positive and whose value is a power of two > 0",
+            lambda n: n > 0 and n.bit_count() == 1,
+        )
     )
 }
 _ACCESS = {"memref": MEMREF, "indices": INDICES}
@@ -100,7 +105,7 @@ def _allocation(name: str, verify_context: Callable[[Operation], None] | None = 
 def _cast(name: str, verifier: Callable[[Operation], None], result_name: str) -> OpDef:
     return OpDef(
         name,
-        CAST,
+        shaped.BUFFER_CAST,
         operands={"source": ANY_MEMREF},
         results={"dest": ANY_MEMREF},
         verify=verifier,
@@ -135,7 +140,7 @@ _OPS = [
         families.ASSUME_ALIGNMENT,
         operands={"memref": MEMREF},
         results={"result": MEMREF},
-        attrs={"alignment": _integer(I32, "positive", lambda n: n > 0)},
+        attrs={"alignment": _integer(I32, "value is positive", lambda n: n > 0)},
         traits=Trait.SAME_TYPE,
         verify=verify.assume_alignment,
         result_names="assume_align",
@@ -145,7 +150,7 @@ _OPS = [
         families.ATOMIC_RMW,
         operands={"value": _NUMBER, "memref": _NUMBERS, "indices": INDICES},
         results={"result": _NUMBER},
-        attrs={"kind": _integer(I64, "a kind", range(len(REDUCTION_KINDS)).__contains__)},
+        attrs={"kind": _integer(I64, "value is a kind", range(len(REDUCTION_KINDS)).__contains__)},
         effects=_READ_WRITE,
         verify=verify.atomic_rmw,
     ),
@@ -223,7 +228,7 @@ _OPS = [
         "memref.extract_strided_metadata",
         families.DESCRIBE,
         operands={"source": _STRIDED},
-        results={"base_buffer": _STRIDED, "offset": INDEX_TYPE, "sizes_and_strides": INDICES},
+        results={"base_buffer": _BASE, "offset": INDEX_TYPE, "sizes_and_strides": INDICES},
         verify=verify.extract_strided_metadata,
         result_names=_metadata_names,
     ),
@@ -241,7 +246,11 @@ _OPS = [
     OpDef(
         "memref.get_global",
         families.GET_GLOBAL,
-        results={"result": _memref("statically shaped memref", lambda type: type.is_static)},
+        results={
+            "result": _memref(
+                "statically shaped memref of any type values", lambda type: type.is_static
+            )
+        },
         attrs={"name": FLAT_SYMBOL},
         verify_context=verify.get_global,
     ),
@@ -276,7 +285,9 @@ _OPS = [
         operands=_ACCESS,
         attrs={
             "isWrite": BOOL_ATTR,
-            "localityHint": _integer(I32, "from 0 to 3", range(4).__contains__),
+            "localityHint": _integer(
+                I32, "minimum value is 0 whose maximum value is 3", range(4).__contains__
+            ),
             "isDataCache": BOOL_ATTR,
         },
         effects=Effect.WRITE,

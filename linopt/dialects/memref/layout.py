@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from linopt.dialects.reassociation import Reassociation, collapsed_shape
-from linopt.ir.affine import ADD, MUL, AffineExpr, Binary, Constant, Dim
+from linopt.ir.affine import ADD, MUL, AffineExpr, Binary, Constant, Dim, Symbol
 from linopt.ir.affine_map import AffineMap
 from linopt.ir.attributes import StridedLayout
 from linopt.ir.interned import Attribute
@@ -141,6 +141,18 @@ def transposed_type(source: Type, permutation: Sequence[int]) -> MemRefType:
     strides, offset = strided(source)
     shape = [source.shape[dim] for dim in permutation]
     return view_type(source, shape, [strides[dim] for dim in permutation], offset)
+
+
+def with_map_layout(type: Type) -> MemRefType:
+    """`type` with its strides spelt as an affine map, which has a symbol for each dynamic one."""
+    strides, offset = strided(type)
+    numbers, symbols = (offset, *strides), iter(range(type.rank + 1))
+    terms = [Symbol(next(symbols)) if x == DYNAMIC else Constant(x) for x in numbers]
+    total: AffineExpr = terms[0]
+    for dim, factor in enumerate(terms[1:]):
+        total = total + Dim(dim) * factor
+    layout = AffineMap(type.rank, (total,), numbers.count(DYNAMIC))
+    return MemRefType(type.shape, type.element, layout, space_of(type))
 
 
 def expanded_type(source: Type, shape: Shape, groups: Reassociation) -> Type:

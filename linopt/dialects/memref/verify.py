@@ -10,12 +10,12 @@ from linopt.dialects.checks import (
 )
 from linopt.dialects.memref import layout
 from linopt.dialects.memref.layout import layout_of, space_of, strides_and_offset
-from linopt.dialects.reassociation import collapsed_shape, reassociation_of, verify_output_shape
+from linopt.dialects.reassociation import product, reassociation_of, verify_output_shape
 from linopt.dialects.slices import dropped_unit_dims, verify_in_bounds, verify_slice_lists
 from linopt.ir.affine_map import AffineMap
 from linopt.ir.attributes import UNIT, SymbolRef, TypedAttr
 from linopt.ir.core import Operation
-from linopt.ir.effects import effects_in
+from linopt.ir.effects import effects_of
 from linopt.ir.opdef import Trait
 from linopt.ir.symbols import lookup_symbol
 from linopt.ir.types import (
@@ -25,7 +25,6 @@ from linopt.ir.types import (
     MemRefType,
     Type,
     shapes_compatible,
-    size_text,
 )
 from linopt.syntax.families.reduction_kinds import REDUCTION_KINDS
 from linopt.syntax.families.shaped import SLICE_ATTRS
@@ -157,26 +156,40 @@ def generic_atomic_rmw(op: Operation) -> None:
         raise op.error("expected single number of entry block arguments")
     if op.body.arg_types != [result]:
         raise op.error("expected block argument of the same type result type")
-    if op.body.terminator.operand_types != [result]:
-        raise op.body.terminator.error("types mismatch between yield op and its parent")
-    if effects_in(op.body):
-        raise op.plain_error(
-            "body of 'memref.generic_atomic_rmw' should contain only operations with no side "
-            "effects"
+    for inner in op.body:
+        if effects_of(inner):
+            raise inner.plain_error(
+                "body of 'memref.generic_atomic_rmw' should contain only operations with no side "
+                "effects"
+            )
+    if (yielded := op.body.terminator.operands[0].type) is not result:
+        raise op.body.terminator.error(
+            f"types mismatch between yield op: '{yielded}' and its parent: '{result}'"
         )
 
 
 def dma_start(op: Operation) -> None:
-    rest = op.operand_types
+    rest, needed = op.operand_types, 4
+
+    def require_operands() -> None:
+        if len(op.operands) < needed:
+            raise op.error(f"expected at least {needed} operands")
+
+    require_operands()
     for role in ("source", "destination", "tag"):
-        if not rest or not isinstance(rest[0], MemRefType):
+        if role == "tag" and rest.pop(0) is not INDEX:
+            raise op.error("expected num elements to be of index type")
+        buffer = rest.pop(0)
+        if not isinstance(buffer, MemRefType):
             raise op.error(f"expected {role} to be of memref type")
-        count = rest[0].rank + (role == "destination")  # The number of elements follows it.
-        if rest[1 : 1 + count] != [INDEX] * count:
-            raise op.error(f"expected {count} operands of index type after the {role}")
-        rest = rest[1 + count :]
-    if rest not in ([], [INDEX, INDEX]):
+        needed += buffer.rank
+        require_operands()
+        if any(rest.pop(0) is not INDEX for _ in buffer.shape):
+            raise op.error(f"expected {role} indices to be of index type")
+    if len(rest) not in (0, 2):
         raise op.error("incorrect number of operands")
+    if set(rest) - {INDEX}:
+        raise op.error("expected stride and num elements per stride to be of type index")
 
 
 def dma_wait(op: Operation) -> None:
@@ -191,8 +204,14 @@ def dma_wait(op: Operation) -> None:
 def extract_strided_metadata(op: Operation) -> None:
     source = op.operands[0].type
     base = MemRefType((), source.element, None, space_of(source))
-    if op.result_types != [base, *[INDEX] * (1 + 2 * source.rank)]:
-        raise op.error(f"results must be '{base}' and {1 + 2 * source.rank} indices")
+    inferred = [base, *[INDEX] * (1 + 2 * source.rank)]
+    if op.result_types != inferred:
+        wanted, found = (
+            ", ".join(f"'{x}'" for x in types) for types in (inferred, op.result_types)
+        )
+        raise op.error(
+            f"inferred type(s) {wanted} are incompatible with return type(s) of operation {found}"
+        ).then(op.error("failed to infer returned types").message)
 
 
 def global_variable(op: Operation) -> None:
@@ -203,8 +222,14 @@ def global_variable(op: Operation) -> None:
         return
     if not isinstance(value, TypedAttr) or not value.type.is_shaped:
         raise op.error(f"initial value should be a unit or elements attribute, but got {value}")
-    if value.type.element is not type.element or value.type.shape != type.shape:
-        raise op.error(f"initial value of type '{value.type}' does not match '{type}'")
+    if value.type.element is not type.element:
+        raise op.error(
+            f"initial value element expected to be of type '{type.element}', but was of type "
+            f"'{value.type.element}'"
+        )
+    if value.type.shape != type.shape:
+        wanted, found = (", ".join(map(str, x.shape)) for x in (type, value.type))
+        raise op.error(f"initial value shape expected to be {wanted} but was {found}")
 
 
 def get_global(op: Operation) -> None:
@@ -230,8 +255,9 @@ def reinterpret_cast(op: Operation) -> None:
     ):
         for dim, (found, wanted) in enumerate(zip(actual, op.ints(name))):
             if found not in (DYNAMIC, wanted):
+                given = "dynamic" if wanted == DYNAMIC else wanted
                 raise op.plain_error(
-                    f"expected result type with {noun} = {size_text(wanted)} instead of {found}"
+                    f"expected result type with {noun} = {given} instead of {found}"
                     + ("" if noun == "offset" else f" in dim = {dim}")
                 )
 
@@ -258,23 +284,44 @@ def reshape(op: Operation) -> None:
 def _reassociation(op: Operation, expanded: Type, collapsed: Type) -> None:
     groups = reassociation_of(op)
     if expanded.rank < collapsed.rank:
+        source, result = op.operands[0].type.rank, op.result.type.rank
+        kind, sign = ("an expansion", ">") if source > result else ("a collapse", "<")
         raise op.error(
-            f"has source rank {op.operands[0].type.rank} and result rank {op.result.type.rank}, "
-            "which is the opposite reshape"
+            f"has source rank {source} and result rank {result}. This is not {kind} "
+            f"({source} {sign} {result})."
         )
     if len(groups) != collapsed.rank:
         raise op.error(
             f"invalid number of reassociation groups: found {len(groups)}, "
             f"expected {collapsed.rank}"
         )
-    dims = [dim for group in groups for dim in group]
-    if not groups:
-        if set(expanded.shape) - {1}:
-            raise op.error("rank 0 memrefs can only be extended/collapsed with/from ones")
-    elif dims != list(range(expanded.rank)) or not all(groups):
-        raise op.error("reassociation indices must be contiguous and cover the expanded rank")
-    if collapsed_shape(expanded.shape, groups) != collapsed.shape:
-        raise op.error("each collapsed size must be the product of its reassociation group")
+    count = 0
+    for position, (group, size) in enumerate(zip(groups, collapsed.shape)):
+        for dim in group:
+            if dim != count:
+                raise op.error("reassociation indices must be contiguous")
+            if dim >= expanded.rank:
+                raise op.error(f"reassociation index {dim} is out of bounds")
+            count += 1
+        whole = product(expanded.shape[dim] for dim in group)
+        if (size == DYNAMIC) != (whole == DYNAMIC):
+            raise op.error(
+                f"collapsed dim ({position}) must be dynamic if and only if reassociation group "
+                "is dynamic"
+            )
+        if size != whole:
+            raise op.error(
+                f"collapsed dim size ({size}) must equal reassociation group size ({whole})"
+            )
+    if not groups and set(expanded.shape) - {1}:
+        raise op.error("rank 0 memrefs can only be extended/collapsed with/from ones")
+    if groups and count != expanded.rank:
+        raise op.error(
+            f"expanded rank ({expanded.rank}) inconsistent with number of reassociation indices "
+            f"({count})"
+        )
+    if not all(groups):
+        raise op.error("reassociation indices must not be empty")
 
 
 def _require_result(op: Operation, role: str, expected: Type) -> None:
@@ -323,10 +370,18 @@ def subview(op: Operation) -> None:
     if strides_and_offset(source) is None:
         raise op.plain_error(f"base type '{source}' is not strided")
     expected = layout.subview_type(source, *map(op.ints, SLICE_ATTRS))
-    if mismatch := subview_mismatch(expected, op.result.type):
+    found = f"but got '{op.result.type}'"
+    if op.result.type.rank > expected.rank:
+        raise op.plain_error(
+            f"expected result rank to be smaller or equal to the source rank, {found}"
+        )
+    mismatch = subview_mismatch(expected, op.result.type)
+    if mismatch == "element type":
+        raise op.plain_error(f"expected result element type to be '{expected.element}', {found}")
+    if mismatch:
         raise op.plain_error(
             f"expected result type to be '{expected}' or a rank-reduced version. "
-            f"(mismatch of result {mismatch}), but got '{op.result.type}'"
+            f"(mismatch of result {mismatch}), {found}"
         )
     verify_in_bounds(op, source)
 
@@ -342,7 +397,7 @@ def transpose(op: Operation) -> None:
     if layout.without_dims(result, set()) is not expected:
         raise op.error(
             f"result type '{result}' is not equivalent to the canonical transposed input type "
-            f"'{expected}'"
+            f"'{layout.with_map_layout(expected)}'"
         )
 
 

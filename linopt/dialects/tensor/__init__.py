@@ -24,7 +24,6 @@ from linopt.ir.registry import Dialect
 from linopt.ir.types import FloatType, IntegerType, TensorType
 from linopt.syntax.families import shaped
 from linopt.syntax.families import tensor as families
-from linopt.syntax.families.common import CAST
 
 _NUMERIC = Constraint(
     "tensor of signless integer or unsigned integer or signed integer or floating-point values",
@@ -52,14 +51,14 @@ _INSERTION = {"source": RANKED_TENSOR, "dest": RANKED_TENSOR, **SLICE_OPERANDS}
 _OPS = [
     OpDef(
         "tensor.bitcast",
-        CAST,
+        shaped.TENSOR_CAST,
         operands={"source": _NUMERIC},
         results={"dest": _NUMERIC},
         verify=verify.bitcast,
     ),
     OpDef(
         "tensor.cast",
-        CAST,
+        shaped.TENSOR_CAST,
         operands={"source": TENSOR},
         results={"dest": TENSOR},
         verify=verify.cast,

@@ -140,8 +140,6 @@ def reshape(op: Operation) -> None:
 
 def _reassociation(op: Operation, expanded: Type, collapsed: Type) -> None:
     groups = reassociation_of(op)
-    if expanded.is_unranked or collapsed.is_unranked:
-        raise op.error("expects ranked tensors")
     if expanded.rank < collapsed.rank:
         raise op.error(
             f"expected the expanded type, '{expanded}' to have a higher (or same) rank than the "
@@ -152,7 +150,8 @@ def _reassociation(op: Operation, expanded: Type, collapsed: Type) -> None:
             f"expected collapsed rank ({collapsed.rank}) to equal the number of reassociation "
             f"maps ({len(groups)})."
         )
-    size = 1 + max((dim for group in groups for dim in group), default=0)
+    # mlir-opt counts in 32 unsigned bits, which shows when an index is negative.
+    size = (1 + max((dim % 2**32 for group in groups for dim in group), default=0)) % 2**32
     if groups and size != expanded.rank:
         raise op.error(
             "expected reassociation map #0 to have size equal to the expanded rank "
@@ -177,12 +176,20 @@ def _reassociation(op: Operation, expanded: Type, collapsed: Type) -> None:
         raise op.error(f"expected collapsed type to be '{expected}', but got '{collapsed}'")
 
 
+def _require_ranked(op: Operation) -> None:
+    """mlir-opt has no wording for this: it reads a rank that is not there."""
+    if op.operands[0].type.is_unranked or op.result.type.is_unranked:
+        raise op.error("expects ranked tensors")
+
+
 def expand_shape(op: Operation) -> None:
+    _require_ranked(op)
     verify_output_shape(op, "dims")
     _reassociation(op, op.result.type, op.operands[0].type)
 
 
 def collapse_shape(op: Operation) -> None:
+    _require_ranked(op)
     if not all(reassociation_of(op)):
         raise op.error("reassociation indices must not be empty")
     _reassociation(op, op.operands[0].type, op.result.type)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from linopt.ir.attributes import UNIT
 from linopt.ir.core import Operation
 from linopt.ir.types import I1, INDEX, FunctionType, Type
-from linopt.syntax.families.shaped import add_signature, conversion
+from linopt.syntax.families.shaped import add_signature, conversion, of_any_rank
 from linopt.syntax.family import Attrs, Family, OpSyntax, Ref, TypedRefs
 from linopt.syntax.printer import Printer
 
@@ -29,7 +29,7 @@ def _build_alloc_tensor(
     op.add_operands(sizes, INDEX)
     op.add_operands([copy] if copy else [], type)
     op.add_operands([hint] if hint else [], INDEX)
-    op.result_types = [type]
+    op.result_types = [of_any_rank(op, type)]
     op.add_attrs(attrs)
 
 
@@ -45,8 +45,9 @@ ALLOC_TENSOR = Family("_ALLOC_TENSOR", _build_alloc_tensor, _print_alloc_tensor)
 def _build_conversion(
     op: OpSyntax, ref: Ref, keywords: list[str], attrs: Attrs, type: Type, result: Type
 ) -> None:
-    op.add_operand(ref, type)
-    op.result_types = [result]
+    from_buffer = "buffer" in op.opdef.operands
+    op.add_operand(ref, of_any_rank(op, type, is_buffer=from_buffer))
+    op.result_types = [of_any_rank(op, result, is_buffer=not from_buffer)]
     _add_keywords(op, keywords)
     op.add_attrs(attrs)
 

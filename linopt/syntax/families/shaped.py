@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from linopt.ir.attributes import FALSE, ArrayAttr, DenseArray
 from linopt.ir.core import Operation, Value
+from linopt.ir.opdef import Trait
 from linopt.ir.types import DYNAMIC, INDEX, FunctionType, MemRefType, TensorType, Type
+from linopt.syntax.families.common import CAST
 from linopt.syntax.family import Attrs, Family, OpSyntax, Ref
+from linopt.syntax.op_errors import wrong_kind
 from linopt.syntax.printer import Printer
 
 SizeList = list[Ref | int]
@@ -57,12 +61,29 @@ def access_attrs(printer: Printer, op: Operation) -> str:
 
 def ranked(op: OpSyntax, type: Type) -> Type:
     """`type`, which must be a ranked tensor or buffer, whichever the op's dialect works on."""
-    kind = op.opdef.dialect
-    if not isinstance(type, TensorType if kind == "tensor" else MemRefType):
-        raise op.error(
-            f"invalid kind of type specified: expected builtin.{kind}, but found '{type}'"
-        )
+    is_buffer = op.opdef.dialect == "memref"
+    if not isinstance(type, MemRefType if is_buffer else TensorType):
+        raise wrong_kind(op, type, "memref" if is_buffer else "tensor")
     return type
+
+
+def of_any_rank(op: OpSyntax, type: Type, *, is_buffer: bool = False) -> Type:
+    """Like `ranked`, but an unranked type will do."""
+    if not (type.is_memref if is_buffer or op.opdef.dialect == "memref" else type.is_tensor):
+        raise wrong_kind(op, type)
+    return type
+
+
+def cast_family(*, is_buffer: bool) -> Family:
+    def build(op: OpSyntax, *children: Any) -> None:
+        for type in children[-2:]:
+            of_any_rank(op, type, is_buffer=is_buffer)
+        CAST.build(op, *children)
+
+    return Family("_CAST", build, CAST.print)
+
+
+TENSOR_CAST, BUFFER_CAST = cast_family(is_buffer=False), cast_family(is_buffer=True)
 
 
 def add_signature(op: OpSyntax, refs: Sequence[Ref], signature: FunctionType) -> None:
@@ -71,7 +92,7 @@ def add_signature(op: OpSyntax, refs: Sequence[Ref], signature: FunctionType) ->
 
 
 def _build_one_operand(op: OpSyntax, ref: Ref, attrs: Attrs, type: Type) -> None:
-    op.add_operand(ref, type)
+    op.add_operand(ref, type if op.opdef.traits & Trait.TERMINATOR else of_any_rank(op, type))
     op.result_types = [INDEX] * len(op.opdef.results)
     op.add_attrs(attrs)
 
@@ -84,7 +105,7 @@ ONE_OPERAND = Family("_ONE_OPERAND", _build_one_operand, print_typed_operands)
 
 
 def _build_dim(op: OpSyntax, attrs: Attrs, source: Ref, index: Ref, type: Type) -> None:
-    op.add_operands([source, index], [type, INDEX])
+    op.add_operands([source, index], [of_any_rank(op, type), INDEX])
     op.result_types = [INDEX]
     op.add_attrs(attrs)
 
@@ -138,7 +159,8 @@ LOAD = Family("_LOAD", _build_load, _print_load)
 def build_slice(
     op: OpSyntax, source: Ref, lists: list[SizeList], attrs: Attrs, type: Type, result: Type
 ) -> None:
-    op.add_operand(source, type)
+    is_reinterpreted = op.opdef.name == "memref.reinterpret_cast"
+    op.add_operand(source, of_any_rank(op, type) if is_reinterpreted else ranked(op, type))
     add_slice_lists(op, lists)
     op.result_types = [ranked(op, result)]
     op.add_attrs(attrs)
@@ -175,8 +197,9 @@ RESHAPE = Family("_RESHAPE", _build_reshape, _print_reshape)
 def _build_collapse(
     op: OpSyntax, source: Ref, groups: ArrayAttr, attrs: Attrs, type: Type, result: Type
 ) -> None:
-    op.add_operand(source, type)
-    op.result_types = [result]
+    checked = ranked if op.opdef.dialect == "memref" else of_any_rank
+    op.add_operand(source, checked(op, type))
+    op.result_types = [checked(op, result)]
     op.add_attrs(attrs, reassociation=groups)
 
 

@@ -103,8 +103,8 @@ def _build_insert_slice(
     source_type: Type,
     dest_type: Type,
 ) -> None:
-    op.add_operand(source, source_type)
-    op.add_operand(dest, dest_type)
+    op.add_operand(source, ranked(op, source_type))
+    op.add_operand(dest, ranked(op, dest_type))
     add_slice_lists(op, lists)
     op.result_types = [dest_type] * len(op.opdef.results)
     op.add_attrs(attrs)
@@ -130,7 +130,7 @@ def _build_pad(
     type: Type,
     result: Type,
 ) -> None:
-    op.add_operand(source, type)
+    op.add_operand(source, ranked(op, type))
     add_size_list(op, "static_low", low)
     add_size_list(op, "static_high", high)
     op.add_region(body)

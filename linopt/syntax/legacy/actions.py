@@ -30,6 +30,12 @@ def trailing_maps(
 ) -> list[Any]:
     if leading is not None:
         raise LinoptError("attribute 'indexing_maps' occurs more than once")
+    inits, results = parts[2][1] or (), parts[4]
+    if not results and any(type.is_tensor for _, type in inits):
+        # No release prints this, so the keyword starts the next op, as it does in release 22.
+        offset = reader.source.text.rfind("indexing_maps", reader.start, reader.end)
+        message = "custom op 'indexing_maps' is unknown (tried 'func.indexing_maps' as well)"
+        raise reader.source.error(message, offset)
     return [maps, parts]
 
 

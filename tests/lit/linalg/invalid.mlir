@@ -358,7 +358,8 @@ func.func @contract_lone_loop(%v: tensor<4xf32>, %m: tensor<4x4xf32>) {
 
 func.func @elementwise_arity(%v: tensor<4xf32>) {
   %0 = linalg.elementwise kind=#linalg.elementwise_kind<add> ins(%v : tensor<4xf32>) outs(%v : tensor<4xf32>) -> tensor<4xf32>
-  // expected-error @+1 {{[parseNamedStructuredOpRegion] ods-gen generated region expects 3 args, got 2}}
+  // expected-error @+2 {{[parseNamedStructuredOpRegion] ods-gen generated region expects 3 args, got 2}}
+  // expected-error @+1 {{unable to parse elemwise op}}
   return
 }
 
@@ -471,5 +472,141 @@ func.func @unpack_tile_size(%n: index, %v: tensor<4xf32>, %t: tensor<2x2xf32>) {
 func.func @unpack_position(%v: tensor<4xf32>, %t: tensor<2x2xf32>) {
   // expected-error @+1 {{invalid inner_dims_pos vector}}
   %0 = linalg.unpack %t inner_dims_pos = [1] inner_tiles = [2] into %v : tensor<2x2xf32> -> tensor<4xf32>
+  return
+}
+
+// -----
+
+func.func @unknown_dialect_attribute() {
+  // expected-error @below {{attribute '"linalg.hint"' not supported by the linalg dialect}}
+  %r = arith.constant {linalg.hint = 1} 1 : i32
+  return
+}
+
+// -----
+
+func.func @no_terminator(%b: memref<?xi8>) {
+  linalg.generic {indexing_maps = [affine_map<(i) -> (i)>], iterator_types = ["parallel"]} outs(%b : memref<?xi8>) {
+  ^bb0(%y: i8):
+  // expected-error @below {{block with no terminator, has %0 = "arith.xori"(%arg1, %arg1) : (i8, i8) -> i8}}
+  %k = arith.xori %y, %y : i8
+  }
+  return
+}
+
+// -----
+
+func.func @mapper_without_yield(%a: memref<3xi8>, %b: memref<3xi8>) {
+  linalg.map ins(%a : memref<3xi8>) outs(%b : memref<3xi8>)
+  (%x: i8, %y: i8) {
+  // expected-error @below {{block with no terminator, has %0 = "arith.xori"(%arg2, %arg2) : (i8, i8) -> i8}}
+  %k = arith.xori %x, %x : i8
+  }
+  return
+}
+
+// -----
+
+func.func @named_without_operands() {
+  linalg.mul
+  // expected-error @below {{custom op 'linalg.mul' [parseNamedStructuredOpRegion] ods-gen generated region expects 3 args, got 0}}
+  return
+}
+
+// -----
+
+func.func @map_without_operands() {
+  // expected-error @below {{'linalg.map' op expected 1 or more operands, but found 0}}
+  linalg.map { math.exp }
+  return
+}
+
+// -----
+
+func.func @transpose_without_operands() {
+  // expected-error @below {{'linalg.transpose' op expected 2 operands, but found 0}}
+  linalg.transpose permutation = [0]
+  return
+}
+
+// -----
+
+func.func @broadcast_without_input(%b: memref<3xi8>) {
+  // expected-error @below {{'linalg.broadcast' op expected 2 operands, but found 1}}
+  linalg.broadcast outs(%b : memref<3xi8>) dimensions = [0]
+  return
+}
+
+// -----
+
+func.func @contract_without_maps(%a: tensor<4xf32>, %b: tensor<4xf32>, %c: tensor<4xf32>) {
+  linalg.contract
+  // expected-error @below {{custom op 'linalg.contract' expected 'indexing_maps' attribute}}
+  ins(%a, %b : memref<3xf32>, memref<3xf32>) outs(%c : memref<f32>)
+  return
+}
+
+// -----
+
+func.func @maps_after_operands(%a: tensor<3x3xf32>) {
+  linalg.matmul ins(%a, %a : tensor<3x3xf32>, tensor<3x3xf32>) outs(%a : tensor<3x3xf32>)
+  // expected-error @below {{custom op 'indexing_maps' is unknown (tried 'func.indexing_maps' as well)}}
+  indexing_maps = []
+  return
+}
+
+// -----
+
+func.func @unknown_kind(%a: tensor<4xf32>) {
+  // expected-error @below {{expected ::mlir::linalg::ElementwiseKind to be one of: exp, log, abs, ceil, floor, negf, reciprocal, round, sqrt, rsqrt, square, tanh, erf, add, sub, mul, div, div_unsigned, max_signed, min_signed, max_unsigned, min_unsigned, powf, select}}
+  // expected-error @below {{failed to parse ElementwiseKindAttr parameter 'value' which is to be a `::mlir::linalg::ElementwiseKind`}}
+  // expected-error @below {{custom op 'linalg.elementwise' expected operation 'kind' attribute}}
+  linalg.elementwise kind=#linalg.elementwise_kind<cube> ins(%a : memref<3xf32>) outs(%a : memref<3xf32>)
+  return
+}
+
+// -----
+
+func.func @unknown_cast(%a: tensor<4xf32>) {
+  // expected-error @below {{expected ::mlir::linalg::TypeFn to be one of: cast_signed, cast_unsigned}}
+  // expected-error @below {{failed to parse TypeFnAttr parameter 'value' which is to be a `::mlir::linalg::TypeFn`}}
+  linalg.copy {cast = #linalg.type_fn<round>} ins(%a : memref<3xf32>) outs(%a : memref<3xf32>)
+  return
+}
+
+// -----
+
+func.func @float_strides_property(%a: memref<?x?x?xf32>) {
+  // expected-error @below {{invalid properties {operandSegmentSizes = array<i32: 2, 1>, strides = dense<1.500000e+00> : vector<1xf32>} for op linalg.conv_1d_nwc_wcf: Invalid attribute `strides` in property conversion: dense<1.500000e+00> : vector<1xf32>}}
+  linalg.conv_1d_nwc_wcf <{strides = dense<1.5> : vector<1xf32>}> ins(%a, %a : memref<?x?x?xf32>, memref<?x?x?xf32>) outs(%a : memref<?x?x?xf32>)
+  return
+}
+
+// -----
+
+func.func @memoized_maps_divide(%a: memref<?x?x?xf32>) {
+  // expected-error @below {{unexpected input index map for convolutions}}
+  linalg.conv_1d_nwc_wcf {linalg.memoized_indexing_maps = [affine_map<(n, w, f, x, c) -> (n, w floordiv 2, c)>, affine_map<(n, w, f, x, c) -> (x, c, f)>, affine_map<(n, w, f, x, c) -> (n, w, f)>]} ins(%a, %a : memref<?x?x?xf32>, memref<?x?x?xf32>) outs(%a : memref<?x?x?xf32>)
+  return
+}
+
+// -----
+
+func.func @pack_of_buffers(%a: tensor<4xf32>, %b: tensor<4xf32>) {
+  %r = linalg.pack %a inner_dims_pos = [0] inner_tiles = [3] into %b
+  // expected-error @below {{custom op 'linalg.pack' invalid kind of type specified: expected builtin.tensor, but found 'memref<9xf32>'}}
+  : memref<9xf32> -> memref<3x3xf32>
+  return
+}
+
+// -----
+
+func.func @contraction_with_other_body(%a: memref<3xf32>, %b: memref<f32>) {
+  // expected-error @below {{expected add/mul op in the body}}
+  "linalg.dot"(%a, %a, %b) <{operandSegmentSizes = array<i32: 2, 1>}> ({
+  ^bb0(%x: f32, %y: f32, %z: f32):
+  %k = arith.subf %x, %y : f32
+  linalg.yield %k : f32
+  }) : (memref<3xf32>, memref<3xf32>, memref<f32>) -> ()
   return
 }

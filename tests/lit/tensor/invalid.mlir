@@ -105,7 +105,7 @@ func.func @f(%t: tensor<3xf32>, %f: f32) {
 // -----
 
 func.func @f(%f: f32) {
-  // expected-error @+1 {{'tensor.rank' op operand #0 must be tensor of any type values, but got 'f32'}}
+  // expected-error @+1 {{custom op 'tensor.rank' invalid kind of type specified}}
   %0 = tensor.rank %f : f32
   return
 }
@@ -416,5 +416,56 @@ func.func @f(%t: tensor<3x7xf32>, %i: tensor<5x1xi32>) {
 func.func @f(%t: tensor<3xf32>, %i: tensor<3x1xi32>) {
   // expected-error @+1 {{'tensor.scatter' op requires 'unique' attribute to be set}}
   %0 = tensor.scatter %t into %t[%i] scatter_dims([0]) : (tensor<3xf32>, tensor<3xf32>, tensor<3x1xi32>) -> tensor<3xf32>
+  return
+}
+
+// -----
+
+func.func @expand_to_unranked(%t: tensor<9xf32>) {
+  // expected-error @below {{'tensor.expand_shape' op expects ranked tensors}}
+  %0 = tensor.expand_shape %t [[0, 1]] output_shape [3, 3] : tensor<9xf32> into tensor<*xf32>
+  return
+}
+
+// -----
+
+func.func @slice_of_buffer(%a: tensor<4xf32>) {
+  %r = tensor.extract_slice %a[0] [3] [1]
+  // expected-error @below {{custom op 'tensor.extract_slice' invalid kind of type specified: expected builtin.tensor, but found 'memref<9xf32>'}}
+  : memref<9xf32> to tensor<3xf32>
+  return
+}
+
+// -----
+
+func.func @cast_to_vector(%a: tensor<4xf32>) {
+  // expected-error @below {{custom op 'tensor.cast' invalid kind of type specified}}
+  %r = tensor.cast %a : tensor<4xf32> to vector<4xf32>
+  return
+}
+
+// -----
+
+func.func @negative_group(%a: tensor<3x3xf32>) {
+  // expected-error @below {{'tensor.collapse_shape' op expected reassociation map #0 to have size equal to the expanded rank (2), but it is  0.}}
+  %r = tensor.collapse_shape %a [[-1, 0, 1]] : tensor<3x3xf32> into tensor<9xf32>
+  return
+}
+
+// -----
+
+func.func @splat_with_empty_sizes(%s: f32) {
+  // expected-error @below {{'tensor.splat' op incorrect number of dynamic sizes, has 0, expected 1}}
+  %r = tensor.splat %s[] : tensor<?xf32>
+  return
+}
+
+// -----
+
+func.func @generate_returns() {
+  %r = tensor.generate {
+  // expected-error @below {{'func.return' op expects parent op 'func.func'}}
+  func.return
+  } : tensor<f32>
   return
 }
