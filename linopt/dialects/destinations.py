@@ -20,3 +20,8 @@ def tied_init(value: Value) -> Value | None:
     if op.name == "scf.forall" or op.opdef.dialect in ("linalg", "tm_tensor"):
         return op.operands[value.index - len(op.results)]
     return None
+
+
+def size_in_init(value: Value, dim: int) -> tuple[Value, int] | None:
+    init = tied_init(value)
+    return None if init is None else (init, dim)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from linopt.ir.builder import Builder
 from linopt.ir.core import Block, Operation, Value
+from linopt.rewrite.chains import Chains
 
 
 class Rewriter(Builder):
@@ -18,6 +19,7 @@ class Rewriter(Builder):
         super().__init__()
         self.root = root
         self.worklist: dict[Operation, None] = {}
+        self.chains = Chains()
         self._deferred: dict[Operation, None] = {}
         self._due: Operation | None = None
 

@@ -20,8 +20,10 @@ _EXPECTATIONS = {
     " BLOCK_ID": "block name",
     " SIGNED_INT": "integer value",
     " INT": "integer value",
+    " payload_name": "bare identifier or keyword",
     " BARE_ID": "valid keyword",
     " STRING": "string",
+    " region": "'{' to begin a region",
 }
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from linopt.dialects.linalg.structured import Structured
+from linopt.dialects.linalg.structured import Structured, is_structured
 from linopt.dialects.sizes import Size, dim_size, index_value, sizes_of
 from linopt.ir.affine import Dim
 from linopt.ir.builder import Builder
@@ -32,6 +32,20 @@ def result_sizes(builder: Builder, op: Operation, result_index: int) -> list[Siz
         return dim_size(builder, init, dim)
 
     return [dynamic_size(dim) if x == DYNAMIC else x for dim, x in enumerate(init.type.shape)]
+
+
+def size_source(result: Value, dim: int) -> tuple[Value, int] | None:
+    """The operand and dimension from which `result_sizes` takes a dynamic size."""
+    op = result.op
+    if op is None or not is_structured(op.opdef) or result.type.shape[dim] != DYNAMIC:
+        return None
+    structured = Structured(op)
+    expr = structured.init_maps[result.index].results[dim]
+    if isinstance(expr, Dim):
+        position, source_dim = structured.loop_sources()[expr.position]
+        if position < structured.input_count:
+            return op.operands[position], source_dim
+    return structured.inits[result.index], dim
 
 
 def unfolded_sizes(builder: Builder, tensor: Value) -> list[Size]:

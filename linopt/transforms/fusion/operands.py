@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 
+from linopt.dialects.destinations import size_in_init
 from linopt.dialects.linalg.structured import Structured, create_generic, is_structured
 from linopt.dialects.sizes import sizes_of
 from linopt.dialects.tensor.build import empty
@@ -147,7 +148,8 @@ def take_size_from_init(dim: Operation, rewriter: Rewriter) -> bool:
     producer = source.op
     if producer is None or not is_structured(producer.opdef):
         return False
-    rewriter.set_operand(dim, 0, Structured(producer).inits[source.index])
+    far = rewriter.chains.far_end((source, 0), size_in_init)
+    rewriter.set_operand(dim, 0, far[0] if far else Structured(producer).inits[source.index])
     if source.has_one_use:
         rewriter.modified(*source.uses)
     return True

@@ -48,6 +48,8 @@ def resolve_dim(op: Operation, rewriter: Rewriter) -> bool:
     producer = source.op
     if producer is None or dim is None or not 0 <= dim < source.type.rank:
         return False
+    if far := rewriter.chains.far_end((source, dim), shapes.size_source):
+        return rewriter.replace(op, index_value(rewriter, dim_size(rewriter, *far)))
     if is_structured(producer.opdef):
         sizes = shapes.result_sizes(rewriter, producer, source.index)
     elif producer.name in _RESULT_SIZES:

@@ -610,3 +610,11 @@ func.func @contraction_with_other_body(%a: memref<3xf32>, %b: memref<f32>) {
   }) : (memref<3xf32>, memref<3xf32>, memref<f32>) -> ()
   return
 }
+
+// -----
+
+func.func @generic_without_region(%b: memref<i8>) {
+  // expected-error @below {{expected '{' to begin a region}}
+  linalg.generic {indexing_maps = [], iterator_types = []} outs(%b : memref<i8>)
+  return
+}

@@ -46,5 +46,10 @@ def load_from_tensor(op: Operation, rewriter: Rewriter) -> bool:
         user.name in ("memref.load", "memref.dim", "func.return") for user in buffer.uses
     ):
         return False
-    operands = [*conversion.operands, *op.operands[1:]]
-    return rewriter.replace(op, rewriter.value("tensor.extract", operands, op.result.type))
+    # All loads go at once, so that the uses are not searched again for each.
+    for load in [user for user in buffer.uses if user.name == "memref.load"]:
+        rewriter.before(load)
+        rewriter.loc = load.loc
+        operands = [*conversion.operands, *load.operands[1:]]
+        rewriter.replace(load, rewriter.value("tensor.extract", operands, load.result.type))
+    return True

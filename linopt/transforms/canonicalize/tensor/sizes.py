@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from linopt.dialects.destinations import size_in_init, tied_init
 from linopt.dialects.sizes import dynamic_size, index_value, queried_dim, with_constant_sizes
 from linopt.dialects.tensor.build import cast
 from linopt.ir.core import Operation
 from linopt.ir.types import DYNAMIC, INDEX
 from linopt.rewrite.patterns import Patterns
 from linopt.rewrite.rewriter import Rewriter
-from linopt.transforms.canonicalize.tensor.destinations import tensor_inits
 
 PATTERNS = Patterns()
 
@@ -56,10 +56,11 @@ def dim_of_conversion(op: Operation, rewriter: Rewriter) -> bool:
 @PATTERNS.on("tensor.dim")
 def dim_of_destination(op: Operation, rewriter: Rewriter) -> bool:
     source = op.operands[0]
-    inits = tensor_inits(source.op) if source.op else []
-    if not inits:
+    init = tied_init(source)
+    if init is None:
         return False
-    rewriter.set_operand(op, 0, inits[source.index])
+    far = rewriter.chains.far_end((source, 0), size_in_init)
+    rewriter.set_operand(op, 0, init if far is None else far[0])
     return True
 
 
