@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -122,6 +122,11 @@ class Structured:
     def reads(self, position: int) -> bool:
         """Whether the body uses the operand at `position`."""
         return bool(self.body.args[position].uses)
+
+    def can_lose(self, positions: Collection[int]) -> bool:
+        """Whether the other operands would not be scalars alone, which is invalid."""
+        rest = [x.type for at, x in enumerate(self.op.operands) if at not in positions]
+        return not rest or any(type.is_tensor or type.is_memref for type in rest)
 
     def loop_sources(self) -> list[tuple[int, int]]:
         """For each loop, the (operand position, dimension) that gives its trip count.

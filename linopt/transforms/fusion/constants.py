@@ -25,7 +25,7 @@ def fold_scalar_or_splat(op: Operation, rewriter: Rewriter) -> bool:
         if not isinstance(value, IntegerAttr | FloatAttr):
             continue
         view = Structured(op)
-        if at >= view.input_count or not view.on_tensors:
+        if at >= view.input_count or not view.on_tensors or not view.can_lose({at}):
             return False
         if len(plain_dims({*view.maps[:at], *view.maps[at + 1 :]})) < view.loop_count:
             return False

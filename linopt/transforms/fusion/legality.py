@@ -100,6 +100,8 @@ def pair_obstacle(pair: Pair, *, as_upstream: bool = False) -> str | None:
         return "the op uses its own result"
     if pair.position >= consumer.input_count:
         return "the value is the consumer's init, not an input"
+    if not consumer.loop_count and not consumer.inits:
+        return "the consumer has no loop or init, and could be left with scalar operands alone"
     if not producer.is_parallel:
         return "the producer is a reduction, whose result is not ready until its loops end"
     if not producer.maps[producer.input_count + pair.result].is_permutation:

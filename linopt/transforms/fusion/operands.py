@@ -112,7 +112,7 @@ def _prune(op: Operation, rewriter: Rewriter, *, results_too: bool) -> bool:
             twin = first_seen.setdefault((op.operands[at], view.maps[at], value), at)
             if twin != at and not view.reads(at) and drop(at):
                 merges.append((result, op.results[twin - view.input_count]))
-    if not dropped:
+    if not dropped or not view.can_lose(dropped):
         return False
     for old, new in merges:
         if old.op is op:
