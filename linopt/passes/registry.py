@@ -83,6 +83,7 @@ _BUILTIN = [
         {
             "constant-limit": _CONSTANT_LIMIT,
             "interleave": Option(True, "Let large sums work on several rows at once"),
+            "pack": Option(True, "Transpose a matmul operand whose columns miss the cache"),
         },
     ),
     PassInfo(
@@ -92,8 +93,13 @@ _BUILTIN = [
     ),
     PassInfo(
         "linalg-absorb-transposes",
-        "Let named matmuls read a transposed operand in place",
+        "Let named matmuls read a transposed or broadcast operand in place",
         "optimize.matmul:absorb_transposes",
+    ),
+    PassInfo(
+        "linalg-pack-matmuls",
+        "Transpose a matmul operand whose columns miss the cache",
+        "optimize.matmul:pack_matmuls",
     ),
     PassInfo(
         "linalg-evaluate-constants",
@@ -130,6 +136,11 @@ _BUILTIN = [
         "linalg-merge-siblings",
         "Merge generics that run over the same loops",
         "optimize.siblings:merge_sibling_kernels",
+    ),
+    PassInfo(
+        "linalg-fuse-gathers",
+        "Compute an element where a body extracts it, in place of storing the tensor",
+        "optimize.gathers:fuse_gathers",
     ),
     PassInfo(
         "linalg-interleave-reductions",

@@ -18,6 +18,7 @@ STAGES = [
     "linalg-fuse-chains",
     "linalg-move-reshapes",
     "linalg-fuse-by-cost",
+    "linalg-fuse-gathers",
     "linalg-merge-siblings",
     "linalg-interleave-reductions",
 ]
@@ -195,6 +196,7 @@ def kernel_count(text):
 def test_results_are_kept_and_a_second_run_changes_nothing(cli, monkeypatch, seed):
     if seed % 2:
         monkeypatch.setattr(cost, "LARGE", 8)
+        monkeypatch.setattr(cost, "SHORT_SUM", 1)
     outcome = cli("--linalg-optimize", "--verify-equivalence", stdin=random_program(seed))
     assert outcome.status == 0, outcome.err
     assert "1 passed" in outcome.err

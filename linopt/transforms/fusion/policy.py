@@ -2,14 +2,22 @@
 
 from __future__ import annotations
 
-from linopt.dialects.linalg.structured import Structured
+from math import prod
+
+from linopt.dialects.linalg.structured import REDUCTION, Structured
 from linopt.ir.core import Operation, Value
+from linopt.ir.types import DYNAMIC, FloatType
 from linopt.transforms.fusion.legality import Pair, obstacle
 
 _COSTLY_PREFIXES = (
     "math.", "complex.", "arith.div", "arith.rem", "arith.ceildiv", "arith.floordiv",
     "index.div", "index.rem", "index.ceildiv", "index.floordiv", "func.",
 )  # fmt: skip
+_INLINE_MATH = (
+    "math.abs", "math.ceil", "math.clampf", "math.copysign", "math.floor", "math.fma", "math.is",
+    "math.round", "math.trunc", "math.sqrt", "math.rsqrt", "math.fpowi", "math.ipowi",
+)  # fmt: skip
+_LONG_SUM = 1 << 14
 _MOST_RECOMPUTED_OPS = 4
 _CONDITIONALS = ("scf.if", "scf.index_switch")
 _PRODUCTS = ("arith.mulf", "arith.muli", "arith.andi", "complex.mul")
@@ -18,6 +26,30 @@ _PRODUCTS = ("arith.mulf", "arith.muli", "arith.andi", "complex.mul")
 def is_costly(op: Operation) -> bool:
     """Whether a scalar op takes much longer than a load."""
     return op.name.startswith(_COSTLY_PREFIXES) or bool(op.regions)
+
+
+def is_library_call(op: Operation) -> bool:
+    return op.opdef.dialect == "math" and not op.name.startswith(_INLINE_MATH)
+
+
+def is_serial(view: Structured) -> bool:
+    """Whether the innermost loop accumulates floats, which rules out vector instructions."""
+    if not view.iterators or view.iterators[-1] is not REDUCTION:
+        return False
+    return any(
+        isinstance(arg.type, FloatType) and user.name in ("arith.addf", "arith.mulf")
+        for arg in view.body.args[view.input_count :]
+        for user in arg.uses
+    )
+
+
+def _is_long_sum(view: Structured) -> bool:
+    """Whether the op is known to be a large serial sum, with no call in it yet."""
+    if not is_serial(view):
+        return False
+    sizes = view.known_loop_sizes()
+    is_long = DYNAMIC not in sizes and prod(sizes) >= _LONG_SUM
+    return is_long and not any(map(is_library_call, view.body))
 
 
 def has_one_use(producer: Operation) -> bool:
@@ -74,6 +106,9 @@ class _Profitable(_Upstream):
                 return "the consumer is a contraction, which would repeat the producer's arithmetic"
             if not all(map_.is_identity for map_ in pair.producer.maps):
                 return "the consumer is a contraction, which would lose its memory layout"
+        calls = filter(is_library_call, pair.producer.body)
+        if _is_long_sum(pair.consumer) and (call := next(calls, None)):
+            return f"the producer's {call.name} would stall a long sum"
         if is_reread:
             work = [op for op in pair.producer.body if op.operands and op.results]
             if costly := next(filter(is_costly, work), None):

@@ -9,13 +9,14 @@ from __future__ import annotations
 from collections.abc import Iterable
 from math import prod
 
-from linopt.dialects.linalg.structured import REDUCTION, Structured, is_structured
+from linopt.dialects.linalg.structured import Structured, is_structured
 from linopt.ir.affine_map import AffineMap
 from linopt.ir.core import Operation, Value
 from linopt.ir.effects import is_pure
 from linopt.ir.elements import storage_size
 from linopt.ir.opdef import Trait
-from linopt.ir.types import DYNAMIC, INDEX, FloatType, Type
+from linopt.ir.types import DYNAMIC, INDEX, Type
+from linopt.transforms.fusion.policy import is_library_call, is_serial
 
 ASSUMED_SIZE = 128
 """Stands for a dynamic size."""
@@ -25,6 +26,8 @@ LARGE = 1 << 14
 """The iterations from which the shape of an inner loop matters."""
 UNCACHED = 1 << 18
 """The iterations from which operands are taken not to fit in the cache."""
+SHORT_SUM = 32
+"""Back ends unroll a sum of fewer terms, and then vectorise across its rows."""
 SLOW_OP = 8
 LIBRARY_CALL = 40
 HIDDEN_WORK = 4
@@ -37,10 +40,6 @@ _SLOW = frozenset(
     {"math.sqrt", "math.rsqrt", "math.fpowi", "math.ipowi", "tensor.extract", "memref.load"}
     | {"cf.assert", "complex.mul"}
 )
-_SIMPLE_MATH = (
-    "math.abs", "math.ceil", "math.clampf", "math.copysign", "math.floor", "math.fma", "math.is",
-    "math.round", "math.trunc",
-)  # fmt: skip
 _OTHER_KERNELS = frozenset(
     {"tensor.pad", "tensor.concat", "tensor.generate", "tensor.insert_slice"}
 )
@@ -79,7 +78,7 @@ def weight(op: Operation) -> int:
         return SLOW_OP
     if any(operand.type is INDEX for operand in op.operands) and op.opdef.dialect != "func":
         return 0  # Address arithmetic folds into the loops.
-    if op.opdef.dialect == "math" and not name.startswith(_SIMPLE_MATH):
+    if is_library_call(op):
         return LIBRARY_CALL
     return 1 if op.opdef.dialect in ("math", "arith", "index", "affine", "complex") else SLOW_OP
 
@@ -87,6 +86,10 @@ def weight(op: Operation) -> int:
 def body_work(op: Operation) -> int:
     """The work of one iteration of a structured op."""
     return sum(map(weight, op.body))
+
+
+def calls_library(op: Operation) -> bool:
+    return LIBRARY_CALL in map(weight, op.body)
 
 
 def iterations(op: Operation) -> int:
@@ -134,20 +137,8 @@ def strided_count(maps: Iterable[AffineMap]) -> int:
     )
 
 
-def is_serial(view: Structured) -> bool:
-    """Whether the innermost loop accumulates floats, which rules out vector instructions."""
-    if not view.iterators or view.iterators[-1] is not REDUCTION:
-        return False
-    return any(
-        isinstance(arg.type, FloatType) and user.name in ("arith.addf", "arith.mulf")
-        for arg in view.body.args[view.input_count :]
-        for user in arg.uses
-    )
-
-
 def needs_vectors(view: Structured) -> bool:
     """Whether the op vectorises now, and would be much slower inside a serial loop."""
     if is_serial(view) or iterations(view.op) < LARGE or not is_pure(view.op):
         return False
-    weights = list(map(weight, view.body))
-    return sum(weights) > SERIAL_WORK and LIBRARY_CALL not in weights
+    return body_work(view.op) > SERIAL_WORK and not calls_library(view.op)

@@ -10,6 +10,7 @@ the sums of neighbouring rows overlap, and each row is still added in its origin
 from __future__ import annotations
 
 from collections import Counter
+from math import prod
 
 from linopt.dialects.linalg.structured import PARALLEL, REDUCTION, Structured, generic_attrs
 from linopt.dialects.tensor.build import expand_shape
@@ -20,6 +21,7 @@ from linopt.ir.effects import is_pure
 from linopt.rewrite.greedy import Statistics
 from linopt.rewrite.rewriter import Rewriter
 from linopt.transforms.fusion.expansion import expand_loops, expansion_obstacle
+from linopt.transforms.fusion.policy import is_serial
 from linopt.transforms.optimize import cost
 from linopt.transforms.optimize.graph import generics_in, is_compute_bound
 
@@ -41,12 +43,16 @@ def interleave_reductions(root: Operation) -> Statistics:
 def rows_to_interleave(op: Operation) -> tuple[int, int] | None:
     """The loop over rows and how many to take at once, if `op` is a large sum that allows it."""
     view = Structured(op)
-    if not (cost.is_serial(view) and cost.is_large(view) and is_pure(op)) or is_compute_bound(op):
+    if view.iterators[-1:] != (REDUCTION,) or not (is_serial(view) or _accumulators(view) > 1):
+        return None
+    if not (cost.is_large(view) and is_pure(op)) or is_compute_bound(op):
         return None
     rows = [loop for loop, kind in enumerate(view.iterators) if kind is PARALLEL]
     if not rows or not all(rows[-1] in map_.dim_positions for map_ in view.init_maps):
         return None
-    size = view.known_loop_sizes()[rows[-1]]
+    size, *inner_sizes = view.known_loop_sizes()[rows[-1] :]
+    if prod(inner_sizes) < cost.SHORT_SUM and not cost.calls_library(op):
+        return None
     return next(((rows[-1], count) for count in _ROWS_AT_ONCE if size % count == 0), None)
 
 
@@ -61,9 +67,12 @@ def is_interleaved(op: Operation) -> bool:
 
 def _waits_on_sums(view: Structured) -> bool:
     """Whether the additions bound the op's time. With several streams, memory does."""
-    accumulators = sum(not map_.is_permutation for map_ in view.init_maps)
     streams = sum(len(map_.used_dims) == view.loop_count for map_ in view.maps)
-    return accumulators > 1 or streams == 1 or cost.LIBRARY_CALL in map(cost.weight, view.body)
+    return _accumulators(view) > 1 or streams == 1 or cost.calls_library(view.op)
+
+
+def _accumulators(view: Structured) -> int:
+    return sum(not map_.is_permutation for map_ in view.init_maps)
 
 
 def _split(rewriter: Rewriter, op: Operation, row: int, count: int) -> tuple[Operation, int] | None:

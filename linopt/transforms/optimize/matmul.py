@@ -1,4 +1,4 @@
-"""Lets a named matmul read an operand transposed, in place of a transposed copy.
+"""Lets a named matmul read an operand transposed or broadcast, in place of a copy.
 
 The matmul stays a `linalg.matmul` or `linalg.batch_matmul`, with explicit indexing maps. Only
 transposes that leave the reduction running along contiguous memory are absorbed.
@@ -8,37 +8,116 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from math import gcd
 from typing import TypeVar
 
 from linopt.dialects.linalg.structured import PARALLEL, Structured, create_generic
 from linopt.dialects.reassociation import reassociation_of
 from linopt.dialects.sizes import sizes_of
-from linopt.dialects.tensor.build import collapse_shape, empty
-from linopt.ir.affine import Dim
+from linopt.dialects.tensor.build import collapse_shape, empty, expand_shape
+from linopt.ir.affine import AffineExpr, Dim
 from linopt.ir.affine_map import AffineMap
 from linopt.ir.attributes import ArrayAttr
 from linopt.ir.core import Operation, Value
+from linopt.ir.elements import storage_size
 from linopt.rewrite.greedy import Statistics
 from linopt.rewrite.rewriter import Rewriter
 from linopt.transforms.optimize.graph import is_elementwise, on_plain_tensors
 
 T = TypeVar("T")
 
+_ROWS = ((0, 1), (2,))
+_CACHE_LINE = 64
+_CACHE_WAY = 4096
+"""Addresses this many bytes apart compete for one set of the first-level cache."""
+_LINES_PER_SET = 64
+"""A column with this many lines for each set that it reaches misses the second level too."""
+_ROWS_TO_PACK = 16
+
 
 def absorb_transposes(root: Operation) -> Statistics:
     statistics: Statistics = Counter()
     rewriter = Rewriter()
-    for op in root.walk():
-        if op.name in ("linalg.matmul", "linalg.batch_matmul") and on_plain_tensors(op):
-            while _absorb(rewriter, op, 0) or _absorb(rewriter, op, 1):
+    for op in _matmuls_in(root):
+        if tall := _absorb_broadcast(rewriter, op):
+            statistics["broadcasts absorbed"] += 1
+            op = tall
+        for position in (0, 1):
+            if _absorb(rewriter, op, position):
                 statistics["transposes absorbed"] += 1
     return statistics
+
+
+def pack_matmuls(root: Operation) -> Statistics:
+    """Transpose a large right operand whose columns evict themselves from the cache."""
+    statistics: Statistics = Counter()
+    rewriter = Rewriter()
+    for op in _matmuls_in(root):
+        view, operand = Structured(op), op.operands[1]
+        if not (_sums_down_columns(view, 1) and operand.type.is_static):
+            continue
+        depth, width = operand.type.shape[-2:]
+        row_bytes = width * storage_size(operand.type.element)
+        sets = _CACHE_WAY // max(gcd(row_bytes, _CACHE_WAY), _CACHE_LINE)
+        rows = op.result.type.shape[-2]
+        if depth >= _LINES_PER_SET * sets and width > 1 and rows >= _ROWS_TO_PACK:
+            rewriter.before(op)
+            rewriter.loc = op.loc
+            packed = _transpose(rewriter, operand, _swapped(range(operand.type.rank)))
+            _read(op, 1, packed, _swapped(view.maps[1].results))
+            statistics["operands packed"] += 1
+    return statistics
+
+
+def _matmuls_in(root: Operation) -> list[Operation]:
+    names = ("linalg.matmul", "linalg.batch_matmul")
+    return [op for op in root.walk() if op.name in names and on_plain_tensors(op)]
+
+
+def _sums_down_columns(view: Structured, position: int) -> bool:
+    return view.maps[position].results[-2:-1] == (Dim(view.loop_count - 1),)
+
+
+def _read(matmul: Operation, position: int, value: Value, indices: Sequence[AffineExpr]) -> None:
+    maps = list(Structured(matmul).maps)
+    maps[position] = maps[position].with_results(indices)
+    matmul.set_operand(position, value)
+    matmul.set_attr("indexing_maps", ArrayAttr(tuple(maps)))
+
+
+def _absorb_broadcast(rewriter: Rewriter, matmul: Operation) -> Operation | None:
+    """With one right operand for the whole batch, the batch is one tall matrix."""
+    view = Structured(matmul)
+    left, right, init = matmul.operands
+    copy, dims = right.op, _copied_dims(right.op)
+    if copy is None or matmul.name != "linalg.batch_matmul" or dims not in ([1, 2], [2, 1]):
+        return None
+    if [map_.dim_positions for map_ in view.maps] != [(0, 1, 3), (0, 3, 2), (0, 1, 2)]:
+        return None
+    if not all(x.type.is_static and x.type.element_count for x in matmul.operands):
+        return None
+    rewriter.before(matmul)
+    rewriter.loc = matmul.loc
+    left, init = (_batch_of_one(rewriter, collapse_shape(rewriter, x, _ROWS)) for x in (left, init))
+    right = _batch_of_one(rewriter, copy.operands[0])
+    regions = [matmul.regions[0].take_blocks()]
+    tall = rewriter.create(matmul.name, [[left, right], [init]], [init.type], matmul.attrs, regions)
+    _read(tall, 1, right, [view.maps[1].results[dim] for dim in (0, *dims)])
+    rows = collapse_shape(rewriter, tall.result, _ROWS)
+    rewriter.replace(matmul, expand_shape(rewriter, rows, matmul.result.type, _ROWS))
+    if copy.is_unused:
+        rewriter.erase(copy)
+    return tall
+
+
+def _batch_of_one(rewriter: Rewriter, matrix: Value) -> Value:
+    return expand_shape(rewriter, matrix, matrix.type.with_shape((1, *matrix.type.shape)), _ROWS)
 
 
 def _absorb(rewriter: Rewriter, matmul: Operation, position: int) -> bool:
     view = Structured(matmul)
     map_ = view.maps[position]
-    if len(map_.results) < 2 or map_.results[-2] is not Dim(view.loop_count - 1):
+    if not _sums_down_columns(view, position):
         return False
     operand = value = matmul.operands[position]
     collapse = value.defined_by("tensor.collapse_shape")
@@ -46,8 +125,13 @@ def _absorb(rewriter: Rewriter, matmul: Operation, position: int) -> bool:
         if any(len(group) != 1 for group in reassociation_of(collapse)[-2:]):
             return False
         value = collapse.operands[0]
+    expand = operand.defined_by("tensor.expand_shape")
+    if expand is not None:
+        value = expand.operands[0]
+        if not value.type.is_static or operand.type.shape != (1, *value.type.shape):
+            return False
     order = _transposition(value.op)
-    if value.op is None or order is None or order[-2] != len(order) - 1:
+    if value.op is None or order is None or len(order) < 2 or order[-2] != len(order) - 1:
         return False
     order = _swapped(order)
     source = value.op.operands[0]
@@ -59,11 +143,10 @@ def _absorb(rewriter: Rewriter, matmul: Operation, position: int) -> bool:
         source = _transpose(rewriter, source, order)
     if collapse is not None:
         source = collapse_shape(rewriter, source, reassociation_of(collapse))
-    maps = list(view.maps)
-    maps[position] = map_.with_results(_swapped(map_.results))
-    matmul.set_operand(position, source)
-    matmul.set_attr("indexing_maps", ArrayAttr(tuple(maps)))
-    for op in (collapse, value.op):
+    if expand is not None:
+        source = _batch_of_one(rewriter, source)
+    _read(matmul, position, source, _swapped(map_.results))
+    for op in (collapse, expand, value.op):
         if op is not None and op.is_unused:
             rewriter.erase(op)
     return True
@@ -71,15 +154,23 @@ def _absorb(rewriter: Rewriter, matmul: Operation, position: int) -> bool:
 
 def _transposition(op: Operation | None) -> list[int] | None:
     """For an op that only permutes its one input, the input dimension of each result dimension."""
-    if op is None or len(op.operands) != 2 or not is_elementwise(op):
+    dims = _copied_dims(op)
+    if op is None or not dims or len(dims) != op.result.type.rank:
         return None
+    return [dims.index(dim) for dim in range(len(dims))]
+
+
+def _copied_dims(op: Operation | None) -> list[int]:
+    """For an op that only copies its one input, the result dimension of each input dimension."""
+    if op is None or len(op.operands) != 2 or not is_elementwise(op):
+        return []
     view = Structured(op)
     only_copies = view.body.first is view.body.last and view.yielded == view.body.args[:1]
-    if not (only_copies and view.input_count == 1 and view.maps[0].is_permutation):
-        return None
-    order = [view.maps[0].results.index(expr) for expr in view.maps[1].results]
-    shape = op.operands[0].type.shape
-    return order if op.result.type.shape == tuple(shape[dim] for dim in order) else None
+    if not (only_copies and view.input_count == 1 and view.maps[0].is_projected_permutation):
+        return []
+    dims = [view.maps[1].results.index(expr) for expr in view.maps[0].results]
+    shape = tuple(op.result.type.shape[dim] for dim in dims)
+    return dims if dims and op.operands[0].type.shape == shape else []
 
 
 def _swapped(items: Sequence[T]) -> list[T]:

@@ -8,7 +8,7 @@ from linopt.dialects.linalg.structured import Structured
 from linopt.ir.core import Operation, Value
 from linopt.ir.effects import is_pure
 from linopt.transforms.fusion.legality import Pair
-from linopt.transforms.fusion.policy import Policy, rereads
+from linopt.transforms.fusion.policy import Policy, is_serial, rereads
 from linopt.transforms.optimize import cost
 from linopt.transforms.optimize.graph import (
     RESHAPES,
@@ -84,7 +84,7 @@ def edge_objection(consumer: Operation, position: int) -> str | None:
         if cost.worth_storing(work, repeats, made.yielded) or not is_pure(producer):
             heaviest = max(made.body, key=cost.weight)
             return f"the producer's {heaviest.name} would be recomputed under a broadcast"
-    if cost.is_serial(view) and cost.needs_vectors(made):
+    if is_serial(view) and cost.needs_vectors(made):
         return "the producer's arithmetic would not be vectorised inside an ordered sum"
     if spoils_layout(Pair(consumer, position)):
         return "more tensors would be walked across their rows, which misses the cache"

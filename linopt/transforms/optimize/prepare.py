@@ -11,6 +11,7 @@ from linopt.ir.core import Operation, Value
 from linopt.rewrite.greedy import Statistics
 from linopt.rewrite.rewriter import Rewriter
 from linopt.transforms.generalize import generalize
+from linopt.transforms.optimize.gathers import gathered_producer
 from linopt.transforms.optimize.graph import (
     is_compute_bound,
     is_elementwise,
@@ -39,16 +40,23 @@ def _open(op: Operation, rewriter: Rewriter) -> bool:
         if not on_plain_tensors(op):
             return False
         is_fused_away = all(map(_takes_producers, readers_of(op.result)))
+        has_partner = is_fused_away or any(gathered_producer(x, op) for x in op.operands)
         if op.name == "tensor.pad":
-            return is_fused_away and pad_to_generic(op, rewriter)
+            return has_partner and pad_to_generic(op, rewriter)
         stacks = len(set(op.operand_types)) == 1 and _follows_elementwise(op.operands)
-        return (is_fused_away or stacks) and concat_to_generic(op, rewriter)
+        return (has_partner or stacks) and concat_to_generic(op, rewriter)
     if op.name == "linalg.generic" or not _takes_producers(op):
         return False
     has_partner = _follows_elementwise(op.operands) or (
-        is_elementwise(op) and any(map(_takes_producers, readers_of(op.result)))
+        is_elementwise(op) and any(map(_may_fuse, readers_of(op.result)))
     )
     return has_partner and generalize(op, rewriter) is not None
+
+
+def _may_fuse(reader: Operation) -> bool:
+    if reader.name == "tensor.extract":
+        return is_generic(reader.parent)
+    return _takes_producers(reader)
 
 
 def _takes_producers(op: Operation) -> bool:

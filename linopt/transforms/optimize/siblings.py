@@ -10,8 +10,9 @@ from linopt.ir.core import Operation, Value
 from linopt.ir.effects import is_pure
 from linopt.rewrite.greedy import Statistics
 from linopt.rewrite.rewriter import Rewriter
+from linopt.transforms.fusion.policy import is_serial
 from linopt.transforms.fusion.siblings import can_merge, merge_siblings
-from linopt.transforms.optimize.cost import is_large, is_serial, needs_vectors
+from linopt.transforms.optimize.cost import is_large, needs_vectors
 from linopt.transforms.optimize.graph import generics_in, is_compute_bound
 from linopt.transforms.optimize.interleave import is_interleaved, rows_to_interleave
 

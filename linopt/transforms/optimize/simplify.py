@@ -16,6 +16,7 @@ from linopt.rewrite.rewriter import Rewriter
 from linopt.transforms.canonicalize import canonicalization_patterns
 from linopt.transforms.cse import eliminate_common_subexpressions
 from linopt.transforms.fusion import constants, operands
+from linopt.transforms.optimize.gathers import read_extracted_as_input
 from linopt.transforms.optimize.graph import RESHAPES, is_elementwise, is_generic, source_of
 from linopt.transforms.unit_dims.generics import drop_unit_loops, move_inits_to_inputs
 from linopt.transforms.unit_dims.result_sizes import rearrange_empty
@@ -70,6 +71,7 @@ _GENERIC_STEPS: tuple[Pattern, ...] = (
     constants.bypass_unread_fill,
     _drop_unit_loops,
     _detach_inits,
+    read_extracted_as_input,
 )
 
 
