@@ -6,7 +6,7 @@ import ast
 import math
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import click
@@ -41,7 +41,8 @@ def _read_array(text: str) -> Array:
             raise LinoptError(f"'{text}' is neither a literal nor a file that exists") from None
     try:
         with open(text, "rb") as file:
-            return np.lib.format.read_array(file, allow_pickle=False)
+            read: Callable[..., Array] = np.lib.format.read_array  # Older NumPy has no types here.
+            return read(file, allow_pickle=False)
     except (ValueError, EOFError, SyntaxError) as error:
         raise LinoptError(f"cannot read '{text}' as a .npy file: {error}") from None
 

@@ -58,7 +58,7 @@ def _sorted(
     dim, shape = op.integer("dimension"), columns[0].shape
     order = np.empty(shape, np.intp)
     for lane in np.ndindex(*shape[:dim], *shape[dim + 1 :]):
-        key = (*lane[:dim], slice(None), *lane[dim:])
+        key: tuple[int | slice, ...] = (*lane[:dim], slice(None), *lane[dim:])
         rows = [column.at(key) for column in columns]
 
         def compare(*pair: int, rows: list[Data] = rows) -> int:
