@@ -166,7 +166,7 @@ class Machine:
             raise
         except (MemoryError, RecursionError) as error:
             failure = Unsupported(
-                f"runs out of {'memory' if type(error) is MemoryError else 'stack'}"
+                f"runs out of {'memory' if isinstance(error, MemoryError) else 'stack'}"
             )
             failure.blame(op)
             raise failure from None
