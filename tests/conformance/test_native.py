@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import re
 
 import numpy as np
 import pytest
@@ -16,6 +17,9 @@ from linopt.interpreter.inputs import InputGenerator
 
 pytestmark = needs("mlir-opt-22", "mlir-runner-22")
 
+NOT_COMPILED = r"memref|linalg\.pack|tensor\.reshape|tensor\.concat.*[<x]0x"
+"""The harness passes only tensors, and its MLIR pipeline cannot lower these ops."""
+
 
 def assert_agree(module, inputs, slack=0, atol=0):
     interpreted = module.evaluate(inputs)
@@ -28,7 +32,7 @@ def assert_agree(module, inputs, slack=0, atol=0):
 def test_generated_program(seed):
     source = random.Random(seed)
     texts = (random_program(source).text for _ in itertools.count())
-    module = linopt.parse(next(text for text in texts if "memref" not in text))
+    module = linopt.parse(next(text for text in texts if not re.search(NOT_COMPILED, text)))
     for inputs in InputGenerator(find_function(module.op, None), seed).ordinary():
         try:
             module.evaluate(inputs)

@@ -3,6 +3,7 @@
 import os
 import random
 
+import pytest
 from hypothesis import HealthCheck, given, settings, strategies
 from programs.check import check_pipelines, random_program
 from programs.scalars import random_scalar_program
@@ -10,6 +11,7 @@ from programs.scalars import random_scalar_program
 PROGRAMS = strategies.randoms(use_true_random=False).map(random_program)
 
 
+@pytest.mark.filterwarnings("ignore:The recursion limit will not be reset")
 @settings(
     max_examples=int(os.environ.get("LINOPT_PROGRAMS", 15)),
     derandomize=True,
