@@ -33,6 +33,8 @@ _CACHE_WAY = 4096
 _LINES_PER_SET = 64
 """A column with this many lines for each set that it reaches misses the second level too."""
 _ROWS_TO_PACK = 16
+_LONGEST_UNROLLED_SUM = 32
+_NARROWEST_VECTOR = 8
 
 
 def absorb_transposes(root: Operation) -> Statistics:
@@ -78,6 +80,12 @@ def _sums_down_columns(view: Structured, position: int) -> bool:
     return view.maps[position].results[-2:-1] == (Dim(view.loop_count - 1),)
 
 
+def _vectorizes_along_rows(view: Structured) -> bool:
+    """A short sum is unrolled, and the loop over the right operand's row becomes vector code."""
+    *_, width, depth = view.known_loop_sizes()
+    return 0 <= depth <= _LONGEST_UNROLLED_SUM and width >= _NARROWEST_VECTOR
+
+
 def _read(matmul: Operation, position: int, value: Value, indices: Sequence[AffineExpr]) -> None:
     maps = list(Structured(matmul).maps)
     maps[position] = maps[position].with_results(indices)
@@ -117,7 +125,7 @@ def _batch_of_one(rewriter: Rewriter, matrix: Value) -> Value:
 def _absorb(rewriter: Rewriter, matmul: Operation, position: int) -> bool:
     view = Structured(matmul)
     map_ = view.maps[position]
-    if not _sums_down_columns(view, position):
+    if not _sums_down_columns(view, position) or (position and _vectorizes_along_rows(view)):
         return False
     operand = value = matmul.operands[position]
     collapse = value.defined_by("tensor.collapse_shape")

@@ -118,7 +118,19 @@ func.func @nofold(%x: tensor<8x8xf32>, %p: f32) -> (!m) {
 // CHECK-LABEL: func.func @matmul
 // CHECK: %[[P:.*]] = linalg.exp
 // CHECK-NEXT: linalg.matmul indexing_maps = {{.*}} ins(%[[P]], %arg1 :
-func.func @matmul(%x: tensor<8x8xf32>, %w: tensor<8x8xf32>, %z: tensor<8x8xf32>) -> (tensor<8x8xf32>) {
+func.func @matmul(%x: tensor<64x64xf32>, %w: tensor<64x64xf32>, %z: tensor<64x64xf32>) -> (tensor<64x64xf32>) {
+  %e = tensor.empty() : tensor<64x64xf32>
+  %p = linalg.exp ins(%x : tensor<64x64xf32>) outs(%e : tensor<64x64xf32>) -> tensor<64x64xf32>
+  %t = linalg.transpose ins(%w : tensor<64x64xf32>) outs(%e : tensor<64x64xf32>) permutation = [1, 0]
+  %r = linalg.matmul ins(%p, %t : tensor<64x64xf32>, tensor<64x64xf32>) outs(%z : tensor<64x64xf32>) -> tensor<64x64xf32>
+  return %r : tensor<64x64xf32>
+}
+
+// A sum this short is unrolled and vectorised along the transposed operand's rows.
+// CHECK-LABEL: func.func @short_sum
+// CHECK: %[[T:.*]] = linalg.transpose
+// CHECK-NEXT: linalg.matmul ins(%{{.*}}, %[[T]] :
+func.func @short_sum(%x: tensor<8x8xf32>, %w: tensor<8x8xf32>, %z: tensor<8x8xf32>) -> (tensor<8x8xf32>) {
   %e = tensor.empty() : tensor<8x8xf32>
   %p = linalg.exp ins(%x : tensor<8x8xf32>) outs(%e : tensor<8x8xf32>) -> tensor<8x8xf32>
   %t = linalg.transpose ins(%w : tensor<8x8xf32>) outs(%e : tensor<8x8xf32>) permutation = [1, 0]
