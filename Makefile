@@ -41,5 +41,6 @@ docs: install ## Regenerate docs/ops.md from the op registry
 conformance: install ## Compare with mlir-opt 22 (needs LLVM 22 and ../shared)
 	@SHARED="$(SHARED)" sh tests/conformance/run.sh
 
-bench: install ## Time linopt beside mlir-opt and xdsl-opt
-	"$(BIN)/python" tests/benchmarks/run.py
+bench: install ## Time linopt beside mlir-opt and xdsl-opt; TABLES=targets for one table
+	"$(BIN)/python" -m pip install --quiet --editable '.[bench]'
+	"$(BIN)/python" tests/benchmarks/run.py $(TABLES)
