@@ -76,6 +76,8 @@ def private_megabytes(pid):
 
 def run_once(command, watch_memory):
     """(seconds, peak MB), or None if the command fails or runs out of patience."""
+    if "-o" in command:
+        command[command.index("-o") + 1].unlink(missing_ok=True)  # Each run writes a new file.
     start = time.perf_counter()
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     peak = 0
