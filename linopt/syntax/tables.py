@@ -6,7 +6,6 @@ import marshal
 import os
 import zlib
 from functools import cache
-from importlib import import_module
 from typing import Any
 
 _BASE_FILES = ["mlir.lark", "builtin.lark"]
@@ -17,7 +16,10 @@ _FORMAT = b"1"
 
 
 def _grammar_folder() -> str:
-    return import_module("linopt.grammar").__path__[0]
+    """The grammar is inside an installed package, and beside the package in a checkout."""
+    package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+    inside = os.path.join(package, "grammar")
+    return inside if os.path.isdir(inside) else os.path.join(os.path.dirname(package), "grammar")
 
 
 def grammar_text(folder: str | None = None) -> str:

@@ -196,7 +196,7 @@ class Bench:
         header("Python API", "parse", "fuse", "print")
         python = Path(self.linopt).with_name("python")
         for size in (24, 240):
-            command = [python, "-c", API, self.generate(g.network, size)]
+            command = [python, "-I", "-c", API, self.generate(g.network, size)]
             times = subprocess.run(command, check=True, capture_output=True, text=True).stdout
             row(f"{size} layers", times.strip())
 

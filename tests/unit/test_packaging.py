@@ -1,6 +1,9 @@
 """What a wheel holds."""
 
 import re
+import subprocess
+import sys
+import sysconfig
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
@@ -12,3 +15,12 @@ def test_pyproject_lists_every_package():
     packages = {".".join(folder.parts) for folder in folders} | {"linopt.grammar"}
     assert set(re.findall(r'"(.*?)"', listing)) == packages
     assert [folder for folder in folders if not (ROOT / folder / "__init__.py").exists()] == []
+
+
+def test_a_checkout_imports_without_being_installed():
+    """With the working directory first on the path, the checkout shadows an installed copy."""
+    root = Path(__file__).parents[2]
+    libraries = sysconfig.get_path("purelib")
+    script = f"import sys; sys.path.append({libraries!r}); import linopt; print(linopt.parse(''))"
+    done = subprocess.run([sys.executable, "-S", "-c", script], cwd=root, capture_output=True)
+    assert done.stdout.split() == [b"module", b"{", b"}"], done.stderr
