@@ -6,36 +6,37 @@ or is a Python int above 64 bits.
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import cache
+from importlib import import_module
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 
 from linopt.interpreter.errors import Unsupported
 from linopt.interpreter.values import Array
 from linopt.ir.types import F32, F64, ComplexType, FloatType, IndexType, IntegerType, Type
 
-_FLOATS: dict[str, Any] = {
-    "f16": np.float16,
-    "f32": np.float32,
-    "f64": np.float64,
-    "bf16": ml_dtypes.bfloat16,
-    "f8E5M2": ml_dtypes.float8_e5m2,
-    "f8E4M3": ml_dtypes.float8_e4m3,
-    "f8E3M4": ml_dtypes.float8_e3m4,
-    "f8E4M3FN": ml_dtypes.float8_e4m3fn,
-    "f8E5M2FNUZ": ml_dtypes.float8_e5m2fnuz,
-    "f8E4M3FNUZ": ml_dtypes.float8_e4m3fnuz,
-    "f8E4M3B11FNUZ": ml_dtypes.float8_e4m3b11fnuz,
-    "f8E8M0FNU": ml_dtypes.float8_e8m0fnu,
-    "f6E2M3FN": ml_dtypes.float6_e2m3fn,
-    "f6E3M2FN": ml_dtypes.float6_e3m2fn,
-    "f4E2M1FN": ml_dtypes.float4_e2m1fn,
+_NATIVE_FLOATS = ("f16", "f32", "f64")
+# Importing ml_dtypes takes longer than most runs, so it waits until one of its types is met.
+_SMALL_FLOATS = {
+    "bf16": "bfloat16",
+    "f8E5M2": "float8_e5m2",
+    "f8E4M3": "float8_e4m3",
+    "f8E3M4": "float8_e3m4",
+    "f8E4M3FN": "float8_e4m3fn",
+    "f8E5M2FNUZ": "float8_e5m2fnuz",
+    "f8E4M3FNUZ": "float8_e4m3fnuz",
+    "f8E4M3B11FNUZ": "float8_e4m3b11fnuz",
+    "f8E8M0FNU": "float8_e8m0fnu",
+    "f6E2M3FN": "float6_e2m3fn",
+    "f6E3M2FN": "float6_e3m2fn",
+    "f4E2M1FN": "float4_e2m1fn",
 }
 
-float_limits: Callable[[np.dtype[Any]], Any] = ml_dtypes.finfo
+
+def float_limits(dtype: np.dtype[Any]) -> Any:
+    library = np if issubclass(dtype.type, np.inexact) else import_module("ml_dtypes")
+    return library.finfo(dtype)
 
 
 def is_integer(type: Type) -> bool:
@@ -56,8 +57,11 @@ def integer_dtype(width: int, kind: str = "i") -> np.dtype[Any]:
 def dtype_of(element: Type) -> np.dtype[Any]:
     if is_integer(element) and element.width:
         return np.dtype(bool) if element.width == 1 else integer_dtype(element.width)
-    if isinstance(element, FloatType) and element.name in _FLOATS:
-        return np.dtype(_FLOATS[element.name])  # type: ignore[no-any-return]
+    if isinstance(element, FloatType) and element.name in _NATIVE_FLOATS:
+        return np.dtype(f"f{element.width // 8}")
+    if isinstance(element, FloatType) and element.name in _SMALL_FLOATS:
+        scalar: type[np.generic] = getattr(import_module("ml_dtypes"), _SMALL_FLOATS[element.name])
+        return np.dtype(scalar)
     if isinstance(element, ComplexType) and element.part in (F32, F64):
         return np.dtype(f"c{element.width // 8}")
     raise Unsupported(f"uses the type '{element}', which the interpreter does not support")

@@ -9,7 +9,6 @@ from fractions import Fraction
 from functools import cache
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 
 from linopt.dialects.arith import FLOAT_PREDICATES
@@ -214,7 +213,7 @@ def _convert(op: Operation, x: Array) -> Array:
 
 @elementwise("arith.scaling_extf", "arith.scaling_truncf")
 def _scale(op: Operation, x: Array, scale: Array) -> Array:
-    power = widened(round_to(scale, np.dtype(ml_dtypes.float8_e8m0fnu)))
+    power = widened(round_to(scale, dtype_of(FloatType("f8E8M0FNU"))))
     scaled = widened(x) * power if op.name == "arith.scaling_extf" else widened(x) / power
     return round_to(scaled, dtype_of(op.result.type.element))
 
