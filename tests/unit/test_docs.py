@@ -57,9 +57,11 @@ def test_shell_example(cli, tmp_path, arguments, source, shown):
     assert status == int("error:" in shown)
 
 
-def test_python_examples(capsys, scratch_registries):
+@pytest.mark.parametrize("page", ["python-api.md", "checking.md", "explain.md"])
+def test_python_examples(page, capsys, monkeypatch, scratch_registries):
+    monkeypatch.chdir(ROOT)
     namespace = {}
-    for code, _, shown in blocks_with_outputs(DOCS / "python-api.md", "python"):
+    for code, _, shown in blocks_with_outputs(DOCS / page, "python"):
         exec(code, namespace)
         assert trimmed(capsys.readouterr().out) == trimmed(shown or ""), code
 
