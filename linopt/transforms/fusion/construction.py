@@ -38,9 +38,9 @@ def fuse_pair(
     maps = producer.maps
     if not pair.to_producer.is_identity:
         maps = tuple(map(pair.moved, maps))
-    fed = {pair.position: pair.result} if as_upstream else _fed_operands(pair, maps)
+    fed = {pair.position: pair.result} if as_upstream else pair.fed_operands()
     as_inputs, as_inits = _sort_inits(pair, keep, as_upstream)
-    survives = _survives(pair, fed, keep) or (
+    survives = pair.has_other_uses(fed, keep) or (
         as_upstream and effects_in(producer.body) & ~Effect.READ == Effect.ABORT
     )
 
@@ -103,20 +103,6 @@ def fuse_pair(
     return fused
 
 
-def _fed_operands(pair: Pair, moved_maps: Sequence[AffineMap]) -> dict[int, int]:
-    """The consumer's inputs that read what the same iteration produces, and from which result."""
-    producer, consumer = pair.producer, pair.consumer
-    fed = {pair.position: pair.result}
-    if len(producer.op.results) == 1 and producer.op.result.has_one_use:
-        return fed
-    for position, operand in enumerate(consumer.inputs):
-        if operand.op is producer.op:
-            at = producer.input_count + operand.index
-            if producer.maps[at].is_permutation and moved_maps[at] is consumer.maps[position]:
-                fed[position] = operand.index
-    return fed
-
-
 def _sort_inits(
     pair: Pair, keep: Collection[Value], as_upstream: bool
 ) -> tuple[list[int], list[int]]:
@@ -134,16 +120,6 @@ def _sort_inits(
             is_safe = not is_read or pair.to_producer.is_permutation
             (as_inits if as_upstream and is_safe else as_inputs).append(at)
     return as_inputs, as_inits
-
-
-def _survives(pair: Pair, fed: dict[int, int], keep: Collection[Value]) -> bool:
-    uses = 0
-    for result in pair.producer.op.results:
-        if result in keep:
-            uses += result.uses.get(pair.consumer.op, 0)
-        else:
-            uses += sum(result.uses.values())
-    return uses > len(fed)
 
 
 def join_bodies(first: Block, second: Block, arguments: list[Value]) -> Block:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 from linopt.dialects.linalg.structured import Structured
 from linopt.ir.affine import Dim
 from linopt.ir.affine_map import AffineMap
 from linopt.ir.attributes import SymbolRef
-from linopt.ir.core import Operation
+from linopt.ir.core import Operation, Value
 from linopt.ir.effects import effects_in, effects_of
 from linopt.ir.opdef import Effect
 from linopt.ir.symbols import lookup_symbol
@@ -52,6 +54,29 @@ class Pair:
         """The usual, quick case. In a consumer without inits, that map may be the fused one."""
         maps = self.consumer.maps
         return maps[-1].is_permutation and self.position < len(maps) - 1
+
+    def fed_operands(self) -> dict[int, int]:
+        """The consumer's inputs that read what the same iteration produces, and which result."""
+        producer, consumer = self.producer, self.consumer
+        fed = {self.position: self.result}
+        if len(producer.op.results) == 1 and producer.op.result.has_one_use:
+            return fed
+        for position, operand in enumerate(consumer.inputs):
+            if operand.op is producer.op:
+                written = producer.init_maps[operand.index]
+                if written.is_permutation and self.moved(written) is consumer.maps[position]:
+                    fed[position] = operand.index
+        return fed
+
+    def has_other_uses(self, fed: Collection[int], keep: Collection[Value] = ()) -> bool:
+        """Whether the producer is still needed once `fed` is fused and `keep` is carried over."""
+        uses = 0
+        for result in self.producer.op.results:
+            if result in keep:
+                uses += result.uses.get(self.consumer.op, 0)
+            else:
+                uses += sum(result.uses.values())
+        return uses > len(fed)
 
     def inits_giving_bounds(self) -> list[int]:
         """The producer's inits that stay, unread, because a loop's size may depend on them.

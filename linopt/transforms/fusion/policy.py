@@ -89,17 +89,18 @@ class _Upstream(Policy):
         return produced.op is not None and has_one_use(produced.op)
 
 
-class _Profitable(_Upstream):
+class _Profitable(Policy):
     as_upstream = False
 
     def objection(self, consumer: Operation, position: int) -> str | None:
-        producer = consumer.operands[position].op
-        assert producer is not None
-        if not has_one_use(producer) and not _feeds_only(Pair(consumer, position)):
+        pair = Pair(consumer, position)
+        producer = pair.producer.op
+        # Counting users first keeps this O(1) for a value with thousands of them.
+        is_shared = any(len(result.uses) > 1 for result in producer.results)
+        if is_shared or pair.has_other_uses(pair.fed_operands()):
             return "the producer has other uses, so it would be computed twice"
         if not _runs_as_often(producer, consumer):
             return "the consumer is in a loop or block that the producer is outside of"
-        pair = Pair(consumer, position)
         is_reread = rereads(pair.consumer, position)
         if not pair.consumer.is_parallel and (is_reread or is_contraction(pair.consumer)):
             if pair.producer.body.first is not pair.producer.body.last:
@@ -128,20 +129,6 @@ class _Profitable(_Upstream):
                 for op in (producer, consumer)
             )
         )
-
-
-def _feeds_only(pair: Pair) -> bool:
-    """Whether every use of the producer is an input that reads its current iteration."""
-    producer, consumer = pair.producer, pair.consumer
-    if any(user is not consumer.op for result in producer.op.results for user in result.uses):
-        return False
-    return all(
-        position < consumer.input_count
-        and (written := producer.init_maps[operand.index]).is_permutation
-        and pair.moved(written) is consumer.maps[position]
-        for position, operand in enumerate(consumer.op.operands)
-        if operand.op is producer.op
-    )
 
 
 def _runs_as_often(producer: Operation, consumer: Operation) -> bool:
