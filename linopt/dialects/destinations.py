@@ -10,6 +10,13 @@ _SECOND_OPERAND = frozenset((
 ))  # fmt: skip
 
 
+def init_position(result: Value) -> int:
+    """Where a result's init is, in an op whose last operands are its inits."""
+    op = result.op
+    assert op is not None
+    return len(op.operands) - len(op.results) + result.index
+
+
 def tied_init(value: Value) -> Value | None:
     """The operand that `value` is an updated copy of, if it is such a result."""
     op = value.op
@@ -18,7 +25,7 @@ def tied_init(value: Value) -> Value | None:
     if op.name in _SECOND_OPERAND:
         return op.operands[1]
     if op.name == "scf.forall" or op.opdef.dialect in ("linalg", "tm_tensor"):
-        return op.operands[value.index - len(op.results)]
+        return op.operands[init_position(value)]
     return None
 
 

@@ -19,7 +19,6 @@ from linopt.interpreter.functions import bind, defined_functions, outputs, to_nu
 from linopt.interpreter.inputs import InputGenerator
 from linopt.interpreter.library import declared_meanings
 from linopt.interpreter.machine import OP_WORK, Machine, Plans
-from linopt.interpreter.ops.elementwise import flags
 from linopt.interpreter.ops.memref import global_buffer
 from linopt.interpreter.values import Array, Buffer, Data, shape_text
 from linopt.ir.core import Operation
@@ -189,7 +188,7 @@ class EquivalenceChecker:
 
 
 def _fast_math(function: Operation) -> set[str]:
-    return {flag for op in function.walk() for flag in flags(op, "fastmath")}
+    return {flag for op in function.walk() for flag in op.flags("fastmath")}
 
 
 def _data_difference(expected: Data, actual: Data, type: Type, old: _Run, new: _Run) -> str:

@@ -16,6 +16,7 @@ from linopt.ir.attributes import (
     ArrayAttr,
     DenseArray,
     DictAttr,
+    EnumAttr,
     IntegerAttr,
     StringAttr,
 )
@@ -198,6 +199,11 @@ class Operation:
             return tuple(item.value for item in value.items if isinstance(item, IntegerAttr))
         return value.values if isinstance(value, DenseArray) else ()
 
+    def flags(self, name: str) -> frozenset[str]:
+        """The flags set in an attribute such as `fastmath`; empty if it is absent."""
+        value = self.attrs.get(name)
+        return value.flags if isinstance(value, EnumAttr) else frozenset()
+
     # Position
 
     @property
@@ -316,6 +322,10 @@ class Operation:
         for block in blocks:
             region.append(block)
         return region
+
+    def take_body(self) -> Block:
+        """Detach the body of an op that is about to be replaced, which is cheaper than a copy."""
+        return self.regions[0].take_blocks()[0]
 
     def detach(self) -> None:
         """Take this op out of its block, keeping its operands and regions."""

@@ -9,7 +9,7 @@ from linopt.ir.core import Operation
 from linopt.rewrite.greedy import Statistics, apply_patterns
 from linopt.rewrite.patterns import Patterns
 from linopt.rewrite.rewriter import Rewriter
-from linopt.transforms.reshaping import requeue_body, take_body
+from linopt.transforms.reshaping import requeue_body
 
 _PATTERNS = Patterns()
 
@@ -30,7 +30,7 @@ def inline_scalars(op: Operation, rewriter: Rewriter) -> bool:
         return False
     inputs = [value for at, value in enumerate(structured.inputs) if at not in points]
     maps = [map_ for at, map_ in enumerate(structured.maps) if at not in points]
-    body = take_body(op)
+    body = op.take_body()
     inlined = create_generic(rewriter, inputs, structured.inits, maps, structured.iterators, body)
     requeue_body(rewriter, inlined)
     rewriter.at_start(body)

@@ -8,7 +8,7 @@ from linopt.dialects.reassociation import Reassociation, collapsed_shape
 from linopt.dialects.sizes import Size, as_size, index_value
 from linopt.dialects.tensor import build as tensor
 from linopt.ir.builder import Builder
-from linopt.ir.core import Block, Operation, Value
+from linopt.ir.core import Operation, Value
 from linopt.ir.types import DYNAMIC, Shape, Type
 from linopt.rewrite.rewriter import Rewriter
 
@@ -27,11 +27,6 @@ def sizes_for_shape(builder: Builder, sizes: Sequence[Size], shape: Sequence[int
         index_value(builder, size) if static == DYNAMIC else static
         for size, static in zip(sizes, shape)
     ]
-
-
-def take_body(op: Operation) -> Block:
-    """Detach the body of an op that is about to be replaced, which is cheaper than a copy."""
-    return op.regions[0].take_blocks()[0]
 
 
 def requeue_body(rewriter: Rewriter, op: Operation) -> None:

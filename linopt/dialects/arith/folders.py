@@ -14,7 +14,7 @@ from linopt.dialects.scalar_constants import (
     is_integer,
     move_constant_right,
 )
-from linopt.ir.attributes import POISON, EnumAttr, FloatAttr, IntegerAttr
+from linopt.ir.attributes import POISON, FloatAttr, IntegerAttr
 from linopt.ir.core import Operation, Value
 from linopt.ir.elements import DenseAttr
 from linopt.ir.opdef import Trait
@@ -63,11 +63,6 @@ def _folds(*names: str) -> Callable[[Identity], Identity]:
         return identity
 
     return register
-
-
-def flags_of(op: Operation, name: str = "fastmath") -> frozenset[str]:
-    value = op.attrs.get(name)
-    return value.flags if isinstance(value, EnumAttr) else frozenset()
 
 
 def _zero(op: Operation, result: int = 0) -> Folded | None:
@@ -126,7 +121,7 @@ def _divide(op: Operation, a: Value, b: Value) -> Folded | None:
     if is_integer(b, 1):
         return a
     exact_product = "nsw" if op.name == "arith.divsi" else "nuw"
-    if a.op is not None and exact_product in flags_of(a.op, "overflowFlags"):
+    if a.op is not None and exact_product in a.op.flags("overflowFlags"):
         return _other_operand(a, "arith.muli", b)
     return None
 
@@ -229,7 +224,7 @@ def _float_arithmetic(op: Operation, a: Value, b: Value) -> Folded | None:
         return None
     if _is_exactly(constant, _RIGHT_IDENTITIES[op.name]):
         return a
-    if op.name == "arith.mulf" and flags_of(op) >= {"nnan", "nsz"}:
+    if op.name == "arith.mulf" and op.flags("fastmath") >= {"nnan", "nsz"}:
         return b if _is_exactly(constant, 0.0) or _is_exactly(constant, -0.0) else None
     return None
 
@@ -279,7 +274,7 @@ def _truncate(op: Operation, a: Value) -> Folded | bool | None:
         return None
     if inner.name == "arith.trunci":
         # The outer op's promise not to overflow says nothing of the bits that the inner one drops.
-        kept = flags_of(op, "overflowFlags") & flags_of(inner, "overflowFlags")
+        kept = op.flags("overflowFlags") & inner.flags("overflowFlags")
         op.set_attr("overflowFlags", OVERFLOW(*kept))
         return _bypass(op, inner)
     return _undo_extension(op, inner) if inner.name in ("arith.extui", "arith.extsi") else None
@@ -290,7 +285,9 @@ def _extend_float(op: Operation, a: Value) -> Folded | None:
     inner = a.defined_by("arith.truncf")
     if inner is None or inner.operands[0].type is not op.result.type:
         return None
-    return inner.operands[0] if "contract" in flags_of(op) & flags_of(inner) else None
+    return (
+        inner.operands[0] if "contract" in op.flags("fastmath") & inner.flags("fastmath") else None
+    )
 
 
 @_folds("truncf")

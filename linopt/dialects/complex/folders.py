@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 
-from linopt.dialects.arith.folders import flags_of
 from linopt.ir.attributes import ArrayAttr, FloatAttr
 from linopt.ir.core import Operation, Value
 from linopt.ir.registry import Folded, Folders
@@ -83,7 +82,7 @@ def _involution(op: Operation) -> Folded | None:
 @FOLDERS.of(*_INVERSES)
 def _inverse(op: Operation) -> Folded | None:
     inner = op.operands[0].defined_by(_INVERSES[op.name])
-    return inner.operands[0] if inner and "reassoc" in flags_of(op) else None
+    return inner.operands[0] if inner and "reassoc" in op.flags("fastmath") else None
 
 
 @FOLDERS.of(*_RIGHT_IDENTITIES)
@@ -92,17 +91,21 @@ def _add_or_subtract(op: Operation) -> Folded | None:
     adds = op.name == "complex.add"
     for total, term in [(a, b), (b, a)] if adds else [(a, b)]:
         inner = total.defined_by("complex.sub" if adds else "complex.add")
-        if inner and inner.operands[1] is term and ("reassoc" in flags_of(op) or _is_exact(inner)):
+        if (
+            inner
+            and inner.operands[1] is term
+            and ("reassoc" in op.flags("fastmath") or _is_exact(inner))
+        ):
             return inner.operands[0]
     if not _equals(b, 0.0):
         return None
     neutral = all(x is FloatAttr.of(_RIGHT_IDENTITIES[op.name], x.type) for x in _parts(b))
-    return a if neutral or "nsz" in flags_of(op) or _is_ordinary(a) else None
+    return a if neutral or "nsz" in op.flags("fastmath") or _is_ordinary(a) else None
 
 
 @FOLDERS.of("complex.mul", "complex.div")
 def _scale(op: Operation) -> Folded | None:
     # (inf + 0i) * (1 + 0i) has a NaN part, and (-0 - i) * (1 + 0i) a positive zero.
     a, b = op.operands
-    is_safe = flags_of(op) >= {"nnan", "nsz"} or _is_ordinary(a)
+    is_safe = op.flags("fastmath") >= {"nnan", "nsz"} or _is_ordinary(a)
     return a if is_safe and _equals(b, 1.0) else None

@@ -12,7 +12,7 @@ from linopt.interpreter.errors import UndefinedBehavior, Unsupported
 from linopt.interpreter.machine import ANY_CONSTANT, Machine, runs
 from linopt.interpreter.numbers import bitcast, dtype_of
 from linopt.interpreter.values import Array, Data, assemble, merged_causes, shape_text
-from linopt.ir.attributes import POISON, EnumAttr, SymbolRef
+from linopt.ir.attributes import POISON, SymbolRef
 from linopt.ir.core import Operation, Value
 from linopt.ir.registry import lookup_op
 from linopt.ir.symbols import lookup_symbol
@@ -30,11 +30,6 @@ class Poisoned:
     def __init__(self, array: Any, where: Any) -> None:
         self.array = array
         self.where = where
-
-
-def flags(op: Operation, name: str) -> frozenset[str]:
-    value = op.attrs.get(name)
-    return value.flags if isinstance(value, EnumAttr) else frozenset()
 
 
 def _check_shapes(op: Operation, operands: tuple[Data, ...]) -> None:

@@ -21,7 +21,7 @@ from linopt.interpreter.numbers import (
     widened,
     wrap,
 )
-from linopt.interpreter.ops.elementwise import Poisoned, elementwise, flags
+from linopt.interpreter.ops.elementwise import Poisoned, elementwise
 from linopt.interpreter.values import Array
 from linopt.ir.core import Operation
 from linopt.ir.types import FloatType
@@ -120,7 +120,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 
 def _promised(op: Operation, result: Array, *floats: Array) -> Array | Poisoned:
     """`result`, as poison wherever one of `floats` breaks the promise of a fast-math flag."""
-    promises = flags(op, "fastmath")
+    promises = op.flags("fastmath")
     tests = [test for flag, test in (("nnan", np.isnan), ("ninf", np.isinf)) if flag in promises]
     if not tests:
         return result

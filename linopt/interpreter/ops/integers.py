@@ -12,7 +12,7 @@ from linopt.dialects.arith import INTEGER_PREDICATES
 from linopt.interpreter.errors import UndefinedBehavior
 from linopt.interpreter.machine import Machine, runs
 from linopt.interpreter.numbers import signed, unsigned, wrap
-from linopt.interpreter.ops.elementwise import Poisoned, elementwise, flags
+from linopt.interpreter.ops.elementwise import Poisoned, elementwise
 from linopt.interpreter.values import Array, Data, index_data
 from linopt.ir.attributes import EnumAttr
 from linopt.ir.core import Operation
@@ -31,7 +31,7 @@ def _width(op: Operation) -> int:
 def _overflows(op: Operation, result: Array, exact: Callable[[Reading], Array]) -> Poisoned:
     """Poison where a no-wrap flag is set and `result` is not what `exact` computes."""
     width, where = op.result.type.element.width, False
-    for flag in flags(op, "overflowFlags"):
+    for flag in op.flags("overflowFlags"):
         where = where | (_NO_WRAP[flag](result, width).astype(object) != exact(_NO_WRAP[flag]))
     return Poisoned(result, where)
 

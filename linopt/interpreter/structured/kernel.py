@@ -17,7 +17,6 @@ import numpy as np
 
 from linopt.dialects.linalg.structured import Structured
 from linopt.interpreter.machine import ANY_STRUCTURED, OP_WORK, Machine, runs
-from linopt.interpreter.ops.elementwise import flags
 from linopt.interpreter.structured.bodies import is_pointwise
 from linopt.interpreter.structured.reductions import FOLDS, PRODUCTS, contract, fold, is_native
 from linopt.interpreter.structured.space import Point, Space, contents, part, separated_loops
@@ -52,7 +51,7 @@ def _may_stop(op: Operation) -> bool:
 
 
 def _is_plain(op: Operation) -> bool:
-    return not flags(op, "overflowFlags") and not flags(op, "fastmath") & {"nnan", "ninf"}
+    return not op.flags("overflowFlags") and not op.flags("fastmath") & {"nnan", "ninf"}
 
 
 class _Kernel:

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from linopt.dialects.destinations import init_position
 from linopt.dialects.linalg.shapes import loop_sizes
 from linopt.dialects.linalg.structured import REDUCTION, Structured, create_generic, create_index
 from linopt.dialects.reassociation import Reassociation, groups_of_lengths, reassociation_of
@@ -23,7 +24,7 @@ from linopt.transforms.fusion.reshape_pads import (
     collapse_pad_of_expand,
     collapse_pad_under_collapse,
 )
-from linopt.transforms.reshaping import Control, requeue_body, take_body
+from linopt.transforms.reshaping import Control, requeue_body
 
 
 def collapsing_patterns(control: Control) -> Patterns:
@@ -42,7 +43,7 @@ def collapsing_patterns(control: Control) -> Patterns:
         producer = source.defined_by("linalg.generic")
         if producer is None or not control(source, reshape):
             return False
-        position = len(producer.operands) - len(producer.results) + source.index
+        position = init_position(source)
         runs = collapsible_loops(producer, position, reassociation_of(reshape))
         if runs:
             collapse_loops(rewriter, producer, runs)
@@ -118,7 +119,7 @@ def collapse_loops(rewriter: Rewriter, op: Operation, runs: Reassociation) -> Op
     split = structured.input_count
     iterators = [structured.iterators[run[0]] for run in loops]
     collapsed = create_generic(
-        rewriter, operands[:split], operands[split:], maps, iterators, take_body(op)
+        rewriter, operands[:split], operands[split:], maps, iterators, op.take_body()
     )
     requeue_body(rewriter, collapsed)
     _delinearize_indices(rewriter, Structured(collapsed), loops, sizes)

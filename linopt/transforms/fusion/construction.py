@@ -58,12 +58,8 @@ def fuse_pair(
         items[position:position] = inputs
         return items
 
-    first = (
-        old_producer.regions[0].clone_blocks({})[0]
-        if survives
-        else old_producer.regions[0].take_blocks()[0]
-    )
-    second = old_consumer.regions[0].take_blocks()[0]
+    first = old_producer.regions[0].clone_blocks({})[0] if survives else old_producer.take_body()
+    second = old_consumer.take_body()
     operands = merged(old_consumer.operands, old_producer.operands)
     arguments = merged(second.args, first.args)
     produced = first.terminator.operands

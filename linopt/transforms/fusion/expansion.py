@@ -16,6 +16,7 @@ from functools import cache
 from typing import TypeVar
 
 from linopt.dialects.affine.build import folded_apply
+from linopt.dialects.destinations import init_position
 from linopt.dialects.linalg.shapes import loop_sizes
 from linopt.dialects.linalg.structured import (
     Maps,
@@ -44,7 +45,6 @@ from linopt.transforms.reshaping import (
     requeue_body,
     reshape_fits,
     sizes_for_shape,
-    take_body,
 )
 
 T = TypeVar("T")
@@ -66,7 +66,7 @@ def expansion_patterns(control: Control, generics_only: bool = False) -> Pattern
         producer = source.op
         if producer is None or not may_expand(producer.opdef) or not control(source, reshape):
             return False
-        position = len(producer.operands) - len(producer.results) + source.index
+        position = init_position(source)
         if expansion_obstacle(producer, position, reshape):
             return False
         expand_loops(rewriter, producer, position, reshape)
@@ -233,7 +233,7 @@ def _create_expanded(
     op, split = structured.op, structured.input_count
     if op.name == "linalg.generic" or op.name not in _KEEP_THEIR_NAME:
         iterators = [kind for kind, part in zip(structured.iterators, plan.loops) for _ in part]
-        body = take_body(op)
+        body = op.take_body()
         expanded = create_generic(
             rewriter, operands[:split], operands[split:], plan.maps, iterators, body
         )
@@ -242,7 +242,7 @@ def _create_expanded(
         if op.name == "linalg.transpose":
             source, target = (map_.dim_positions for map_ in plan.maps)
             attrs = {"permutation": DenseArray(tuple(map(source.index, target)))}
-        expanded = rewriter.create(op.name, operands, plan.types[split:], attrs, [[take_body(op)]])
+        expanded = rewriter.create(op.name, operands, plan.types[split:], attrs, [[op.take_body()]])
     requeue_body(rewriter, expanded)
     return expanded
 

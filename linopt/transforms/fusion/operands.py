@@ -25,8 +25,8 @@ def drop_operands(
     kept = [at for at in range(len(op.maps)) if at not in dropped]
     inputs = [at for at in kept if at < op.input_count]
     inits = kept[len(inputs) :]
-    operands, results = op.op.operands, iter(op.op.results)
-    body = op.op.regions[0].take_blocks()[0]
+    operands = op.op.operands
+    body = op.op.take_body()
     body.args = [body.args[at] for at in kept]
     if len(inits) + op.input_count < len(op.maps):
         yielded = body.terminator.operands
@@ -46,10 +46,8 @@ def drop_operands(
     )
     for orphan in orphans:
         rewriter.modified(orphan)
-    replacements = iter(new.results)
-    for at in range(op.input_count, len(op.maps)):
-        if operands[at].type.is_tensor and (result := next(results)) and at not in dropped:
-            rewriter.replace_uses(result, next(replacements))
+    for at, replacement in zip(inits, new.results):
+        rewriter.replace_uses(op.op.results[at - op.input_count], replacement)
     rewriter.erase(op.op)
     return new
 

@@ -88,7 +88,7 @@ def read_extracted_as_input(op: Operation, rewriter: Rewriter) -> bool:
             maps = [*view.input_maps, map_, *view.init_maps]
             rewriter.replace(extract, element)
             rewriter.before(op)
-            body = op.regions[0].take_blocks()[0]
+            body = op.take_body()
             new = create_generic(rewriter, inputs, view.inits, maps, view.iterators, body)
             return rewriter.replace(op, new.results)
     return False

@@ -169,7 +169,7 @@ def _hoist(
         view.inits,
         [*view.input_maps, *read_back, *view.init_maps],
         view.iterators,
-        view.op.regions[0].take_blocks()[0],
+        view.op.take_body(),
     )
     rewriter.replace(view.op, narrowed.results)
     return [narrowed, kernel]

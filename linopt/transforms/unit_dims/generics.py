@@ -12,7 +12,7 @@ from linopt.ir.affine_map import AffineMap
 from linopt.ir.core import Operation
 from linopt.ir.types import DYNAMIC
 from linopt.rewrite.rewriter import Rewriter
-from linopt.transforms.reshaping import requeue_body, take_body
+from linopt.transforms.reshaping import requeue_body
 from linopt.transforms.unit_dims.ranks import drop_dims, expand_dims, insert_whole, is_plain
 
 _ZERO = Constant(0)
@@ -47,7 +47,7 @@ def drop_unit_loops(op: Operation, rewriter: Rewriter, use_slices: bool) -> Oper
     split = structured.input_count
     iterators = [structured.iterators[loop] for loop in kept]
     new = create_generic(
-        rewriter, operands[:split], operands[split:], maps, iterators, take_body(op)
+        rewriter, operands[:split], operands[split:], maps, iterators, op.take_body()
     )
     results = list(new.results)
     tensor_inits = [x for x in zip(structured.inits, units[split:]) if x[0].type.is_tensor]
@@ -115,7 +115,7 @@ def move_inits_to_inputs(op: Operation, rewriter: Rewriter, overwritten: Collect
         return False
 
     inputs, inits, maps = structured.inputs, structured.inits, list(structured.input_maps)
-    body = take_body(op)
+    body = op.take_body()
     init_args = body.args[split:]
     for number in moved:
         init, arg = inits[number], init_args[number]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from linopt.dialects.arith.folders import flags_of
 from linopt.dialects.scalar_constants import is_integer
 from linopt.ir.attributes import EnumAttr, IntegerAttr
 from linopt.ir.core import Operation
@@ -23,7 +22,7 @@ PATTERNS = Patterns()
 
 
 def _shared_flags(op: Operation, inner: Operation) -> frozenset[str]:
-    return flags_of(op, "overflowFlags") & flags_of(inner, "overflowFlags")
+    return op.flags("overflowFlags") & inner.flags("overflowFlags")
 
 
 def _merge_constants(

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from linopt.dialects.arith.floats import integer_bits
-from linopt.dialects.arith.folders import flags_of
 from linopt.dialects.scalar_constants import integer_of
 from linopt.ir.core import Operation, Value
 from linopt.ir.types import ComplexType, FloatType, IntegerType
@@ -80,7 +79,7 @@ def shift_without_sign(op: Operation, rewriter: Rewriter) -> bool:
     operands = [shift.operands[0], constant(rewriter, amount.value, type)]
     exact = {name: shift.attrs[name] for name in shift.opdef.attrs if name in shift.attrs}
     shifted = rewriter.value("arith.shrui", operands, type, exact)
-    flags = OVERFLOW(*flags_of(op, "overflowFlags") - {"nsw"})  # Zeros now replace the sign bits.
+    flags = OVERFLOW(*op.flags("overflowFlags") - {"nsw"})  # Zeros now replace the sign bits.
     return replace_with(rewriter, op, op.name, shifted, overflowFlags=flags)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from operator import attrgetter
 
+from linopt.dialects.destinations import init_position
 from linopt.dialects.linalg.relayout import Relayout
 from linopt.dialects.linalg.retyping import accepts_types, is_valid, result_types_for
 from linopt.dialects.linalg.structured import Structured, is_structured
@@ -76,7 +77,7 @@ def fold_cast_into_producer(cast: Operation, rewriter: Rewriter) -> bool:
     # A cast in a nested block may never run, so it proves nothing about the op.
     if op is None or op.block is not cast.block or not is_structured(op.opdef):
         return False
-    position = len(op.operands) - len(op.results) + source.index
+    position = init_position(source)
     types = op.operand_types
     types[position] = cast.result.type
     if not tensor.is_refining_cast(cast) or not accepts_types(op, types):
