@@ -84,6 +84,7 @@ _BUILTIN = [
             "constant-limit": _CONSTANT_LIMIT,
             "interleave": Option(True, "Let large sums work on several rows at once"),
             "pack": Option(True, "Transpose a matmul operand whose columns miss the cache"),
+            "tile": Option(False, "Run matmuls and convolutions in pieces that vectorise"),
         },
     ),
     PassInfo(
@@ -95,6 +96,11 @@ _BUILTIN = [
         "linalg-absorb-transposes",
         "Let named matmuls read a transposed or broadcast operand in place",
         "optimize.matmul:absorb_transposes",
+    ),
+    PassInfo(
+        "linalg-tile-sums",
+        "Run matmuls and convolutions in pieces that vectorise, adding in the original order",
+        "optimize.tile:tile_sums",
     ),
     PassInfo(
         "linalg-pack-matmuls",

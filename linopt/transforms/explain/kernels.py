@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from linopt.dialects.linalg.structured import Structured
 from linopt.ir.core import Operation, Value
 from linopt.ir.opdef import Trait
+from linopt.transforms.canonicalize.scf.loops import trip_count
 from linopt.transforms.optimize import cost
 from linopt.transforms.optimize.graph import VIEWS
 
@@ -67,13 +68,24 @@ def edges(ops: list[Operation]) -> Iterator[Edge]:
 
 
 def measure(root: Operation) -> dict[str, int]:
-    """The cost model's three figures. A kernel inside a loop counts once."""
+    """The cost model's three figures."""
     kernels = list(filter(cost.is_kernel, outer_ops(root)))
     return {
         "kernels": len(kernels),
-        "bytes": sum(map(cost.traffic, kernels)),
-        "work": sum(map(cost.work, kernels)),
+        "bytes": sum(cost.traffic(op) * _runs(op) for op in kernels),
+        "work": sum(cost.work(op) * _runs(op) for op in kernels),
     }
+
+
+def _runs(op: Operation) -> int:
+    """The trips of the `scf.for` loops around `op`, as far as they are known."""
+    runs = 1
+    while (parent := op.parent) is not None:
+        op = parent
+        if op.name == "scf.for":
+            trips = trip_count(*op.operands[:3], unsigned="unsignedCmp" in op.attrs)
+            runs *= 1 if trips is None else trips
+    return runs
 
 
 def kind(op: Operation) -> str:

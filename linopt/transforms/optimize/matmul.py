@@ -22,10 +22,12 @@ from linopt.ir.core import Operation, Value
 from linopt.ir.elements import storage_size
 from linopt.rewrite.greedy import Statistics
 from linopt.rewrite.rewriter import Rewriter
+from linopt.transforms.optimize.cost import SHORT_SUM, point_count
 from linopt.transforms.optimize.graph import is_elementwise, on_plain_tensors
 
 T = TypeVar("T")
 
+_MATMULS = ("linalg.matmul", "linalg.batch_matmul")
 _ROWS = ((0, 1), (2,))
 _CACHE_LINE = 64
 _CACHE_WAY = 4096
@@ -33,7 +35,6 @@ _CACHE_WAY = 4096
 _LINES_PER_SET = 64
 """A column with this many lines for each set that it reaches misses the second level too."""
 _ROWS_TO_PACK = 16
-_LONGEST_UNROLLED_SUM = 32
 _NARROWEST_VECTOR = 8
 
 
@@ -63,17 +64,32 @@ def pack_matmuls(root: Operation) -> Statistics:
         sets = _CACHE_WAY // max(gcd(row_bytes, _CACHE_WAY), _CACHE_LINE)
         rows = op.result.type.shape[-2]
         if depth >= _LINES_PER_SET * sets and width > 1 and rows >= _ROWS_TO_PACK:
-            rewriter.before(op)
-            rewriter.loc = op.loc
-            packed = _transpose(rewriter, operand, _swapped(range(operand.type.rank)))
-            _read(op, 1, packed, _swapped(view.maps[1].results))
+            _transpose_right_operand(rewriter, op)
             statistics["operands packed"] += 1
     return statistics
 
 
+def sum_down_columns(rewriter: Rewriter, op: Operation) -> None:
+    """Lay out a matmul's right operand so that the loop around the sum runs along its rows."""
+    if op.name not in _MATMULS:
+        return
+    view = Structured(op)
+    sums_along_rows = view.maps[1].dim_positions[-2:] == (view.loop_count - 2, view.loop_count - 1)
+    rows, width = (point_count([size]) for size in view.known_loop_sizes()[-3:-1])
+    if sums_along_rows and rows >= _ROWS_TO_PACK and width >= _NARROWEST_VECTOR:
+        _transpose_right_operand(rewriter, op)
+
+
+def _transpose_right_operand(rewriter: Rewriter, matmul: Operation) -> None:
+    operand = matmul.operands[1]
+    rewriter.before(matmul)
+    rewriter.loc = matmul.loc
+    copy = _transpose(rewriter, operand, _swapped(range(operand.type.rank)))
+    _read(matmul, 1, copy, _swapped(Structured(matmul).maps[1].results))
+
+
 def _matmuls_in(root: Operation) -> list[Operation]:
-    names = ("linalg.matmul", "linalg.batch_matmul")
-    return [op for op in root.walk() if op.name in names and on_plain_tensors(op)]
+    return [op for op in root.walk() if op.name in _MATMULS and on_plain_tensors(op)]
 
 
 def _sums_down_columns(view: Structured, position: int) -> bool:
@@ -83,7 +99,7 @@ def _sums_down_columns(view: Structured, position: int) -> bool:
 def _vectorizes_along_rows(view: Structured) -> bool:
     """A short sum is unrolled, and the loop over the right operand's row becomes vector code."""
     *_, width, depth = view.known_loop_sizes()
-    return 0 <= depth <= _LONGEST_UNROLLED_SUM and width >= _NARROWEST_VECTOR
+    return 0 <= depth <= SHORT_SUM and width >= _NARROWEST_VECTOR
 
 
 def _read(matmul: Operation, position: int, value: Value, indices: Sequence[AffineExpr]) -> None:

@@ -16,17 +16,25 @@ from linopt.transforms.optimize.producers import fuse_by_cost, fuse_chains_and_s
 from linopt.transforms.optimize.reshapes import move_reshapes
 from linopt.transforms.optimize.siblings import merge_sibling_kernels
 from linopt.transforms.optimize.simplify import simplify_kernels
+from linopt.transforms.optimize.tile import tile_sums
 
 _MOST_ROUNDS = 16
 
 
 def optimize(
-    root: Operation, *, constant_limit: int = 1 << 20, interleave: bool = True, pack: bool = True
+    root: Operation,
+    *,
+    constant_limit: int = 1 << 20,
+    interleave: bool = True,
+    pack: bool = True,
+    tile: bool = False,
 ) -> Statistics:
     total: Statistics = Counter()
     for _ in range(_MOST_ROUNDS):
         changes = simplify_kernels(root)
         changes += absorb_transposes(root)
+        if tile:
+            changes += tile_sums(root)
         if pack:
             changes += pack_matmuls(root)
         changes += evaluate_constants(root, constant_limit=constant_limit)

@@ -27,6 +27,7 @@ PIPELINES = (
     "cse,symbol-dce",
     "linalg-fuse-elementwise",
     "linalg-optimize",
+    "linalg-optimize{tile}",
     "linalg-simplify-kernels,linalg-absorb-transposes,linalg-evaluate-constants",
     "linalg-generalize-for-fusion,linalg-merge-siblings,linalg-move-reshapes,linalg-fuse-by-cost,"
     "linalg-hoist-invariants,linalg-fuse-chains,linalg-interleave-reductions",
