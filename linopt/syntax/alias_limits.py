@@ -6,29 +6,31 @@ import re
 
 from linopt.diagnostics import LinoptError
 from linopt.ir.interned import MAX_NESTING
+from linopt.syntax.source import MASK, Source
 
 _SIZE_ALLOWANCE = 1 << 20
 _GROWTH_ALLOWANCE = 16
+_ALIAS_USE = re.compile(rf"#|!|\({MASK}")
 _TOKEN = r'"(?:[^"\\]|\\.)*"|//.*|->|[<>]=|[#!][\w$.-]+|[][(){}<>]'
 
 
 class AliasLimits:
     """Measures the text of definitions. One that names no alias waits until another names it."""
 
-    def __init__(self, text: str) -> None:
-        self._text = text
+    def __init__(self, source: Source) -> None:
+        self._source = source
         self._spans: dict[str, tuple[int, int]] = {}
         self._extents: dict[str, tuple[int, int]] = {}
 
     def define(self, name: str, start: int, end: int) -> None:
         """`start` and `end` bound the text after the name."""
         self._spans[name] = start, end
-        if self._text.find("#", start, end) < 0 and self._text.find("!", start, end) < 0:
+        if not _ALIAS_USE.search(self._source.text, start, end):
             return
         depth, size = self._extent(name)
         if depth > MAX_NESTING:
             raise LinoptError(f"alias '{name}' nests deeper than the limit of {MAX_NESTING}")
-        limit = _SIZE_ALLOWANCE + _GROWTH_ALLOWANCE * len(self._text)
+        limit = _SIZE_ALLOWANCE + _GROWTH_ALLOWANCE * len(self._source.text)
         if size > limit:
             raise LinoptError(
                 f"alias '{name}' expands to more than the limit of {limit} characters"
@@ -40,7 +42,7 @@ class AliasLimits:
             start, end = self._spans[name]
             level = depth = 0
             size = end - start
-            for token in re.findall(_TOKEN, self._text[start:end]):
+            for token in re.findall(_TOKEN, self._source.with_names(start, end)):
                 if token in "([{<":
                     level += 1
                     depth = max(depth, level)

@@ -8,15 +8,18 @@ from linopt.ir.core import Block, BlockArgument, Operation, Region, Value
 from linopt.ir.locations import Location
 from linopt.ir.types import Type
 from linopt.syntax.family import BlockSyntax, Placed, RegionSyntax
+from linopt.syntax.location_actions import at_end_of_file
+from linopt.syntax.reader import Reader
 from linopt.syntax.source import Source, SourceLoc
 
 
 class Assembler:
     """Names are referred to by their ordinal: their position in `Source.names`."""
 
-    def __init__(self, source: Source) -> None:
-        self.source = source
-        self.names = source.names
+    def __init__(self, reader: Reader) -> None:
+        self.reader = reader
+        self.source = reader.source
+        self.names = reader.source.names
         self.visible: dict[str, list[Value]] = {}
         self.awaited: dict[str, dict[int, tuple[Value, int]]] = {}
         """Stand-ins for values used before their definition: name, result number, first use."""
@@ -53,7 +56,7 @@ class Assembler:
             if syntax.loc is None:
                 loc = SourceLoc(source, syntax.offset + offset_shift)
             else:
-                loc = syntax.loc.resolved()
+                loc = at_end_of_file(self.reader, syntax.loc, name_shift)
             attrs: DictAttr = syntax.attrs  # type: ignore[assignment]
             op = Operation(syntax.opdef, operands, syntax.result_types, attrs, loc)
             block.insert(op)
@@ -94,8 +97,11 @@ class Assembler:
             ordinal += name_shift
             if number:
                 raise self._error("result number not allowed in argument list", ordinal)
-            location = _NameLoc(self.source, ordinal) if loc is None else loc.resolved()
-            argument = BlockArgument(type, block, location)
+            if loc is None:
+                loc = _NameLoc(self.source, ordinal)
+            else:
+                loc = at_end_of_file(self.reader, loc, name_shift)
+            argument = BlockArgument(type, block, loc)
             block.args.append(argument)
             self._define(ordinal, [argument], scope)
 

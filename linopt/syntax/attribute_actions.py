@@ -1,8 +1,8 @@
-"""Builds attributes, locations and file metadata from the grammar's rules."""
+"""Builds attributes and file metadata from the grammar's rules."""
 
 from __future__ import annotations
 
-from linopt.diagnostics import LinoptError, Position
+from linopt.diagnostics import LinoptError
 from linopt.ir.attributes import (
     FALSE,
     TRUE,
@@ -17,7 +17,6 @@ from linopt.ir.attributes import (
 )
 from linopt.ir.elements import Resource
 from linopt.ir.interned import Attribute, quote
-from linopt.ir.locations import UNKNOWN, CallSiteLoc, FileLoc, Location, NameLoc, fuse_locations
 from linopt.ir.registry import load_dialect
 from linopt.ir.types import DYNAMIC, NONE, Type
 from linopt.syntax.opaque import dialect_of, opaque_text, usual_spelling
@@ -28,7 +27,6 @@ ACTIONS = Actions(
     false=lambda reader: FALSE,
     unit=lambda reader: UNIT,
     dynamic=lambda reader: DYNAMIC,
-    unknown_location=lambda reader: UNKNOWN,
     integer=lambda reader, text: parse_int64(text),
     array=lambda reader, *items: ArrayAttr(items),
     symbol_reference=lambda reader, name, *nested: SymbolRef(name, nested),
@@ -114,68 +112,6 @@ def alias_definition(reader: Reader, name: str, value: Attribute) -> None:
         raise LinoptError(f"{kind} names with a '.' are reserved for dialect-defined names")
     reader.alias_limits.define(name, reader.start + len(name), reader.end)
     reader.aliases[name] = value
-
-
-class ForwardLoc(Location):
-    """An op's or argument's `loc(#alias)`, whose definition comes later in the file."""
-
-    def __init__(self, name: str, aliases: dict[str, Attribute]) -> None:
-        self.name = name
-        self.aliases = aliases
-
-    def resolved(self) -> Location:
-        location = self.aliases[self.name]
-        assert isinstance(location, Location)
-        return location
-
-    def position(self) -> Position | None:
-        return self.resolved().position()
-
-
-@ACTIONS.rule
-def location_alias(reader: Reader, name: str) -> Location:
-    location = reader.aliases.get(name)
-    if location is None:
-        reader.forward_locations.setdefault(name, reader.start)
-        return ForwardLoc(name, reader.aliases)
-    if not isinstance(location, Location):
-        raise LinoptError(f"expected location, but found '{location}'")
-    return location
-
-
-@ACTIONS.rule
-def trailing_location(reader: Reader, location: Location) -> Location:
-    return location
-
-
-@ACTIONS.rule
-def location_attribute(reader: Reader, location: Location) -> Location:
-    if isinstance(location, ForwardLoc):
-        raise LinoptError(f"undefined symbol alias id '{location.name[1:]}'")
-    return location
-
-
-@ACTIONS.rule
-def file_location(
-    reader: Reader, file: str, line: str, column: str | None, end: tuple[str | None, str] | None
-) -> Location:
-    last = (parse_int64(end[0] or line), parse_int64(end[1])) if end else None
-    return FileLoc(string(reader, file), parse_int64(line), parse_int64(column or "0"), last)
-
-
-@ACTIONS.rule
-def name_location(reader: Reader, name: str, child: Location | None) -> Location:
-    return NameLoc(string(reader, name), location_attribute(reader, child or UNKNOWN))
-
-
-@ACTIONS.rule
-def call_site(reader: Reader, callee: Location, caller: Location) -> Location:
-    return CallSiteLoc(location_attribute(reader, callee), location_attribute(reader, caller))
-
-
-@ACTIONS.rule
-def fused_location(reader: Reader, metadata: Attribute | None, *parts: Location) -> Location:
-    return fuse_locations([location_attribute(reader, part) for part in parts], metadata)
 
 
 @ACTIONS.rule

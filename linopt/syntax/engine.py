@@ -33,6 +33,7 @@ _FLAT_PHRASE = re.compile(r"\w+<[^<>\n]*>|\{[^{}=\n]*=[^{}\n]*\}").match
 _LONGEST_PHRASE = 4096
 _NESTING = {"(": 1, "[": 1, "{": 1, "<": 1, ")": -1, "]": -1, "}": -1, ">": -1}
 _NESTING |= {" _ROW_START": 1, " HASH_OPEN": 1, " BANG_OPEN": 1}
+_MASKS = frozenset({" VALUE", " RESULT", " MASKED"})
 _MAY_HOLD_MASKS = (" STRING", " SYMBOL")
 
 Matcher = Callable[[str, int], "re.Match[str] | None"]
@@ -176,7 +177,7 @@ def run(reader: Reader, actions: Actions) -> Any:
             depth += _NESTING[token]
             if depth > MAX_NESTING:
                 raise source.error(f"nesting is deeper than the limit of {MAX_NESTING}", start)
-        elif token == " VALUE" or token == " RESULT":
+        elif token in _MASKS:
             names_seen += text.count(MASK, counted, start)
             counted = start
             value = names_seen, reader.result_number(value, start) if "#" in value else 0

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from linopt.ir.core import Block, Operation
 from linopt.ir.elements import Resource
-from linopt.ir.locations import Location
 from linopt.ir.registry import lookup_op
 from linopt.syntax import (
     affine_exprs,
     attribute_actions,
     engine,
+    location_actions,
     number_actions,
     op_actions,
     type_actions,
@@ -23,6 +23,7 @@ _ACTIONS = Actions(
     affine_exprs.ACTIONS
     | attribute_actions.ACTIONS
     | legacy_actions.ACTIONS
+    | location_actions.ACTIONS
     | number_actions.ACTIONS
     | op_actions.ACTIONS
     | type_actions.ACTIONS
@@ -36,12 +37,9 @@ def parse_source(source: Source) -> tuple[Operation, Metadata]:
     """The source's `builtin.module`, not yet verified, and the metadata to print after it."""
     reader = Reader(source)
     items = engine.run(reader, _ACTIONS)
-    for name, offset in reader.forward_locations.items():
-        if not isinstance(reader.aliases.get(name), Location):
-            raise source.error("operation location alias was never defined", offset)
     module = Operation(lookup_op("builtin.module"), [], (), loc=source.origin)
     body = module.add_region([Block()]).blocks[0]
-    Assembler(source).assemble([item for item in items if item is not None], body)
+    Assembler(reader).assemble([item for item in items if item is not None], body)
     if body.first is not None and body.first is body.last and body.first.name == module.name:
         module = body.first
         module.detach()

@@ -40,11 +40,10 @@ class Reader:
         self.source = source
         self.start = self.end = 0
         self.unique_until = 0
-        """A phrase that starts before this offset depends on SSA names: it is not remembered."""
+        """A phrase that starts before this offset depends on masked names: it is not remembered."""
         self.aliases: dict[str, Attribute] = {}
-        self.alias_limits = AliasLimits(source.text)
+        self.alias_limits = AliasLimits(source)
         self.distinct: dict[int, DistinctAttr] = {}
-        self.forward_locations: dict[str, int] = {}
         self.resources: dict[str, Resource] = {}
         self.passed_through: dict[str, dict[str, dict[str, str | Resource]]] = {}
         """File metadata that only other dialects understand: section, group, key, value."""

@@ -18,9 +18,15 @@ if TYPE_CHECKING:
     from mmap import mmap
 
 MASK = "%0"
-"""What every SSA name is replaced by, so that ops which differ only in names have one text."""
+"""What every name is replaced by, so that ops which differ only in names have one text.
 
-_NAME = re.compile(r"(%(?:\d+|[A-Za-z$._-][\w$.-]*))", re.ASCII)
+The `#a` of `loc(#a)` and the `:1:2` of `loc("file":1:2)` count as names, as SSA names do.
+"""
+
+_SSA_NAME = r"%(?:\d+|[A-Za-z$._-][\w$.-]*)"
+_LOCATION_ALIAS = r"#(?<=loc\(#)(?:\d+|[A-Za-z$._-][\w$.-]*)(?=\))"
+_LINE_AND_COLUMN = r':(?<=":)\d{1,9}:\d{1,9}(?=\))'
+_NAME = re.compile(f"({_SSA_NAME}|{_LOCATION_ALIAS}|{_LINE_AND_COLUMN})", re.ASCII)
 _LONG_HEX = re.compile(rb'"0x[0-9A-Fa-f]{64}')
 _BLOB_MARK = re.compile("\0(\\d+)")
 _SCAN_CHUNK = 1 << 17
@@ -29,7 +35,7 @@ _SCAN_CHUNK = 1 << 17
 class Source:
     """One input, or one part of a split input.
 
-    `text` is what the parser reads, and what offsets refer to. In it, each SSA name is `MASK`
+    `text` is what the parser reads, and what offsets refer to. In it, each name is `MASK`
     (the names are in `names`, in order), and each long hex string is a NUL and its position in
     `blobs`, which are views of the input.
     """
@@ -89,7 +95,12 @@ class Source:
 
     def original(self, start: int, end: int) -> str:
         """The input's own text between two offsets."""
-        return self.with_blobs(self.unmasked[self._unmask(start) : self._unmask(end)])
+        return self.with_blobs(self.with_names(start, end))
+
+    def with_names(self, start: int, end: int) -> str:
+        if self.text.find(MASK, start, end) < 0:
+            return self.text[start:end]
+        return self.unmasked[self._unmask(start) : self._unmask(end)]
 
     def with_blobs(self, text: str) -> str:
         return _BLOB_MARK.sub(lambda mark: self.blobs[int(mark[1])].hex(), text)

@@ -66,6 +66,7 @@ def test_nesting_works_up_to_the_limit_and_is_refused_past_it(nest):
         ("!a0 = i1", "!a{1} = tuple<!a{0}, !a{0}>"),
         ("#a0 = 1", "#a{1} = #x.y<#a{0}, #a{0}>"),
         ("#a0 = loc(unknown)", "#a{1} = loc(callsite(#a{0} at #a{0}))"),
+        ("#a0 = loc(unknown)", "#b{0} = loc(#a{0})\n#a{1} = loc(callsite(#b{0} at #b{0}))"),
     ],
 )
 def test_aliases_cannot_grow_exponentially(first, next_):

@@ -1,0 +1,120 @@
+"""Builds locations from the grammar's rules."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from linopt.ir.interned import Attribute
+from linopt.ir.locations import UNKNOWN, CallSiteLoc, FileLoc, Location, NameLoc, fuse_locations
+from linopt.syntax.attribute_actions import string
+from linopt.syntax.family import Ref
+from linopt.syntax.reader import Actions, Reader, parse_int64
+
+ACTIONS = Actions()
+
+_UNDEFINED_AT_END = "operation location alias was never defined"
+
+
+class PendingLoc(Location):
+    """Waits for the assembler, as an op's alias may be defined later and its text may be shared."""
+
+    def complete(self, reader: Reader, name_shift: int, undefined: str) -> Location:
+        """`undefined` words the error for an unknown alias, and may name it as `{}`."""
+        raise NotImplementedError
+
+
+class _Alias(PendingLoc):
+    def __init__(self, name: str, offset: int) -> None:
+        self.name = name
+        self.offset = offset
+
+    def complete(self, reader: Reader, name_shift: int, undefined: str) -> Location:
+        location = reader.aliases.get(self.name)
+        if isinstance(location, Location):
+            return location
+        raise reader.source.error(_fault(self.name, reader.aliases, undefined), self.offset)
+
+
+class _Masked(PendingLoc):
+    """An alias, or the `:line:column` after `file`, by its position in `Source.names`."""
+
+    def __init__(self, ordinal: int, file: str | None) -> None:
+        self.ordinal = ordinal
+        self.file = file
+
+    def complete(self, reader: Reader, name_shift: int, undefined: str) -> Location:
+        source, ordinal = reader.source, self.ordinal + name_shift
+        text = source.names[ordinal]
+        if self.file is not None and text[0] == ":":
+            _, line, column = text.split(":")
+            return FileLoc(self.file, int(line), int(column), None)
+        location = reader.aliases.get(text)
+        if isinstance(location, Location):
+            return location
+        raise source.error(_fault(text, reader.aliases, undefined), source.name_offsets[ordinal])
+
+
+def _fault(name: str, aliases: Mapping[str, Attribute], undefined: str) -> str:
+    if name in aliases:
+        return f"expected location, but found '{aliases[name]}'"
+    return undefined.format(name[1:]) if name[0] == "#" else "expected location instance"
+
+
+def at_end_of_file(reader: Reader, location: Location, name_shift: int) -> Location:
+    """The location of an op or a block argument."""
+    if isinstance(location, PendingLoc):
+        return location.complete(reader, name_shift, _UNDEFINED_AT_END)
+    return location
+
+
+@ACTIONS.rule
+def trailing_location(reader: Reader, location: Location) -> Location:
+    return location
+
+
+@ACTIONS.rule
+def location_attribute(reader: Reader, location: Location) -> Location:
+    """Anywhere but after an op or an argument, a location is needed at once."""
+    if isinstance(location, PendingLoc):
+        reader.unique_until = reader.end
+        return location.complete(reader, 0, "undefined symbol alias id '{}'")
+    return location
+
+
+@ACTIONS.rule
+def unknown_location(reader: Reader) -> Location:
+    return UNKNOWN
+
+
+@ACTIONS.rule
+def location_alias(reader: Reader, name: str) -> Location:
+    location = reader.aliases.get(name)
+    return location if isinstance(location, Location) else _Alias(name, reader.start)
+
+
+@ACTIONS.rule
+def masked_location(reader: Reader, file: str | None, mask: Ref) -> Location:
+    return _Masked(mask[0], file and string(reader, file))
+
+
+@ACTIONS.rule
+def file_location(
+    reader: Reader, file: str, line: str, column: str | None, end: tuple[str | None, str] | None
+) -> Location:
+    last = (parse_int64(end[0] or line), parse_int64(end[1])) if end else None
+    return FileLoc(string(reader, file), parse_int64(line), parse_int64(column or "0"), last)
+
+
+@ACTIONS.rule
+def name_location(reader: Reader, name: str, child: Location | None) -> Location:
+    return NameLoc(string(reader, name), location_attribute(reader, child or UNKNOWN))
+
+
+@ACTIONS.rule
+def call_site(reader: Reader, callee: Location, caller: Location) -> Location:
+    return CallSiteLoc(location_attribute(reader, callee), location_attribute(reader, caller))
+
+
+@ACTIONS.rule
+def fused_location(reader: Reader, metadata: Attribute | None, *parts: Location) -> Location:
+    return fuse_locations([location_attribute(reader, part) for part in parts], metadata)
