@@ -2,28 +2,30 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from linopt.ir.core import Block, Operation
 from linopt.ir.opdef import Effect, Trait
 
 _REMOVABLE = Effect.READ | Effect.ALLOCATE
 
 
-def effects_of(op: Operation) -> int:
-    """The op's `Effect` flags, those of nested ops included."""
+def effects_of(op: Operation, known: Mapping[Operation, int] = {}) -> int:
+    """The op's `Effect` flags, those of nested ops included. `known` may have some of theirs."""
     declared = op.opdef.effects
     effects = declared if isinstance(declared, int) else declared(op)
     if effects & Effect.NESTED:
         effects ^= Effect.NESTED
         for region in op.regions:
             for block in region.blocks:
-                effects |= effects_in(block)
+                effects |= effects_in(block, known)
     return effects
 
 
-def effects_in(block: Block) -> int:
+def effects_in(block: Block, known: Mapping[Operation, int] = {}) -> int:
     effects = Effect.NONE
     for op in block.notable:
-        effects |= effects_of(op)
+        effects |= known[op] if op in known else effects_of(op, known)
     return effects
 
 
@@ -40,11 +42,16 @@ def _leaves_trace(op: Operation) -> bool:
     """Stops at the first such effect, as a long loop is asked again after each edit inside it."""
     declared = op.opdef.effects
     if not isinstance(declared, int) or not declared & Effect.NESTED:
-        return bool(effects_of(op) & ~_REMOVABLE)
+        return not only_yields_results(effects_of(op))
     blocks = (block for region in op.regions for block in region.blocks)
-    return bool(declared & ~(_REMOVABLE | Effect.NESTED)) or any(
+    return not only_yields_results(declared ^ Effect.NESTED) or any(
         _leaves_trace(inner) for block in blocks for inner in reversed(block.notable)
     )
+
+
+def only_yields_results(effects: int) -> bool:
+    """Whether an op with these effects leaves no other trace."""
+    return not effects & ~_REMOVABLE
 
 
 def is_dead(op: Operation) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Hashable
 
 from linopt.ir.core import Block, Operation, Region, Value
 from linopt.ir.dominance import immediate_dominators
-from linopt.ir.effects import effects_of, is_dead
+from linopt.ir.effects import effects_of, is_dead, only_yields_results
 from linopt.ir.locations import UNKNOWN
 from linopt.ir.opdef import Effect, Trait
 
@@ -29,6 +29,8 @@ class _Eliminator:
     def __init__(self) -> None:
         self.doomed: list[Operation] = []
         self.statistics: Counter[str] = Counter()
+        self._effects: dict[Operation, int] = {}
+        """Those of the ops with regions, so that a deep nest is not searched at each level."""
 
     def visit_region(self, region: Region, known: Known) -> None:
         children: dict[Block, list[Block]] = {}
@@ -56,11 +58,13 @@ class _Eliminator:
                 )
             if traits & Trait.TERMINATOR:
                 continue
-            if is_dead(op):
+            effects = effects_of(op, self._effects)
+            if op.regions:
+                self._effects[op] = effects
+            if only_yields_results(effects) and is_dead(op):
                 self.doomed.append(op)
                 self.statistics["num-dce'd"] += 1
                 continue
-            effects = effects_of(op)
             if effects & (Effect.WRITE | Effect.ABORT):
                 memory = op
             if effects and (effects != Effect.READ or op.regions):

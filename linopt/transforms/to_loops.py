@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache, partial
 
 from linopt.dialects.affine.build import apply
 from linopt.dialects.affine.compose import canonicalize_operands
 from linopt.dialects.linalg.shapes import loop_sizes
 from linopt.dialects.linalg.structured import Structured, is_structured
 from linopt.dialects.sizes import index_value
+from linopt.ir.affine import Dim
 from linopt.ir.affine_map import AffineMap
 from linopt.ir.core import Block, Operation, Value
 from linopt.ir.opdef import OpDef
@@ -37,10 +39,8 @@ def lower_to_loops(op: Operation, rewriter: Rewriter) -> bool:
     structured = Structured(op)
     if not structured.on_buffers or not all(init.type.is_memref for init in structured.inits):
         return False
-    ranges = [
-        [index_value(rewriter, bound) for bound in (0, size, 1)]
-        for size in loop_sizes(rewriter, structured)
-    ]
+    value_of = cache(partial(index_value, rewriter))
+    ranges = [list(map(value_of, (0, size, 1))) for size in loop_sizes(rewriter, structured)]
     bodies = []
     for bounds in ranges:
         bodies.append(Block([INDEX], op.loc))
@@ -57,8 +57,12 @@ def _emit_iteration(structured: Structured, point: list[Value], rewriter: Rewrit
     """Load every operand at `point`, run the body, and store what it yields."""
 
     def indices(map: AffineMap) -> list[Value]:
-        singles = (map.with_results([expr]) for expr in map.results)
-        return [apply(rewriter, *canonicalize_operands(single, point)) for single in singles]
+        return [
+            point[expr.position]
+            if isinstance(expr, Dim)
+            else apply(rewriter, *canonicalize_operands(map.with_results([expr]), point))
+            for expr in map.results
+        ]
 
     body = structured.body
     mapping: dict[Value, Value] = {}
