@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from linopt.dialects.linalg.structured import Structured
 from linopt.ir.attributes import FloatAttr, IntegerAttr
-from linopt.ir.core import Operation
+from linopt.ir.core import Operation, Value
 from linopt.ir.elements import DenseAttr
 from linopt.ir.types import INDEX
 from linopt.rewrite.rewriter import Rewriter
@@ -14,7 +14,8 @@ from linopt.transforms.reshaping import requeue_body
 
 
 def fold_scalar_or_splat(op: Operation, rewriter: Rewriter) -> bool:
-    """An input whose elements are all one constant becomes a scalar that the body uses."""
+    """Each input whose elements are all one constant becomes a scalar that the body uses."""
+    scalars: dict[int, Value] = {}
     for at, operand in enumerate(op.operands):
         source = operand.op
         if source is None or source.opdef.constant is None:
@@ -25,18 +26,26 @@ def fold_scalar_or_splat(op: Operation, rewriter: Rewriter) -> bool:
         if not isinstance(value, IntegerAttr | FloatAttr):
             continue
         view = Structured(op)
-        if at >= view.input_count or not view.on_tensors or not view.can_lose({at}):
-            return False
-        if len(plain_dims({*view.maps[:at], *view.maps[at + 1 :]})) < view.loop_count:
-            return False
-        argument = view.body.args[at]
+        # With an init that gives every loop's size, no input is needed for that.
+        needs_inputs = not (op.results and view.maps[-1].is_permutation)
+        if at >= view.input_count or (needs_inputs and not _can_do_without(view, {*scalars, at})):
+            break
         rewriter.loc = source.loc
-        if value.type is argument.type and (scalar := rewriter.materialize(value, value.type)):
-            rewriter.loc = op.loc
-            requeue_body(rewriter, drop_operands(rewriter, view, {at}, {}))
-            rewriter.replace_uses(argument, scalar)
-            return True
-    return False
+        is_element = value.type is view.body.args[at].type
+        if is_element and (scalar := rewriter.materialize(value, value.type)):
+            scalars[at] = scalar
+    rewriter.loc = op.loc
+    if scalars:
+        arguments = op.body.args
+        requeue_body(rewriter, drop_operands(rewriter, Structured(op), scalars, {}))
+        for at, scalar in scalars.items():
+            rewriter.replace_uses(arguments[at], scalar)
+    return bool(scalars)
+
+
+def _can_do_without(view: Structured, inputs: set[int]) -> bool:
+    maps = {map_ for at, map_ in enumerate(view.maps) if at not in inputs}
+    return view.on_tensors and view.can_lose(inputs) and len(plain_dims(maps)) == view.loop_count
 
 
 def fold_fill(op: Operation, rewriter: Rewriter) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import TypeVar
 
 from linopt.dialects.linalg.structured import Structured, create_generic, create_index
@@ -26,77 +26,106 @@ def fuse_producer(
     visit each of the producer's iterations once, and their other users to come after it. The
     producer is erased, unless some other op still uses it.
     """
-    return fuse_pair(rewriter, Pair(consumer, position), keep)
+    return fuse_pairs(rewriter, [Pair(consumer, position)], keep)
 
 
-def fuse_pair(
-    rewriter: Rewriter, pair: Pair, keep: Collection[Value] = (), *, as_upstream: bool = False
+def fuse_pairs(
+    rewriter: Rewriter,
+    pairs: Sequence[Pair],
+    keep: Collection[Value] = (),
+    *,
+    as_upstream: bool = False,
 ) -> Operation:
-    """`as_upstream` keeps what mlir-opt keeps: inits that the producer reads, and its asserts."""
-    producer, consumer = pair.producer, pair.consumer
-    old_producer, old_consumer = producer.op, consumer.op
-    maps = producer.maps
-    if not pair.to_producer.is_identity:
-        maps = tuple(map(pair.moved, maps))
-    fed = {pair.position: pair.result} if as_upstream else pair.fed_operands()
-    as_inputs, as_inits = _sort_inits(pair, keep, as_upstream)
-    survives = pair.has_other_uses(fed, keep) or (
-        as_upstream and effects_in(producer.body) & ~Effect.READ == Effect.ABORT
-    )
+    """Fuse producers into their one consumer, whose operand list is rebuilt only once.
 
-    last_first = sorted(fed, reverse=True)
-
-    def merged(of_consumer: Sequence[T], of_producer: Sequence[T]) -> list[T]:
-        items = list(of_consumer)
-        if as_inits:
-            items[consumer.input_count : consumer.input_count] = [of_producer[i] for i in as_inits]
-        for position in last_first:
-            del items[position]
-        inputs = of_producer[: producer.input_count]
-        if as_inputs:
-            inputs = [*inputs, *[of_producer[i] for i in as_inputs]]
-        items[position:position] = inputs
-        return items
-
-    first = old_producer.regions[0].clone_blocks({})[0] if survives else old_producer.take_body()
-    second = old_consumer.take_body()
-    operands = merged(old_consumer.operands, old_producer.operands)
-    arguments = merged(second.args, first.args)
-    produced = first.terminator.operands
-    fed_arguments = [(second.args[position], produced[result]) for position, result in fed.items()]
-    extra_yields = [produced[at - producer.input_count] for at in as_inits]
-    first.terminator.erase()
-    indices = [op for op in first.notable if op.name == "linalg.index"]
-    unvisited = list(second) if second.terminator in rewriter.worklist else []
-    body = join_bodies(first, second, arguments)
-    if extra_yields:
+    Several pairs come in operand order, and each of their producers has a single use.
+    `as_upstream` keeps what mlir-opt keeps: inits that a producer reads, and its asserts.
+    """
+    consumer = pairs[0].consumer
+    old = consumer.op
+    body = old.take_body()
+    unvisited = list(body) if body.terminator in rewriter.worklist else []
+    operands, maps, arguments = list(old.operands), list(consumer.maps), list(body.args)
+    parts = [_Part(pair, keep, as_upstream) for pair in pairs]
+    input_count = consumer.input_count
+    for part in parts:
+        shift = input_count - consumer.input_count
+        part.splice(operands, part.pair.producer.op.operands, shift)
+        part.splice(maps, part.maps, shift)
+        input_count += part.splice(arguments, part.body.args, shift)
+        body = _join_bodies(part.body, body, arguments)
+    if extra_yields := [value for part in reversed(parts) for value in part.extra_yields]:
         body.terminator.set_operands([*extra_yields, *body.terminator.operands])
 
-    rewriter.before(old_consumer)
-    rewriter.loc = old_consumer.loc
-    split = len(operands) - len(as_inits) - (len(consumer.maps) - consumer.input_count)
-    fused = create_generic(
-        rewriter,
-        operands[:split],
-        operands[split:],
-        merged(consumer.maps, maps),
-        consumer.iterators,
-        body,
-    )
-    requeue(rewriter, unvisited)
-    for argument, value in fed_arguments:
-        rewriter.replace_uses(argument, value)
-        if value.op is not None and not value.uses:
-            rewriter.modified(value.op)
-    if indices:
-        _remap_indices(rewriter, Structured(fused), indices, pair.to_producer)
-    rewriter.replace(old_consumer, fused.results[len(as_inits) :])
-    for at, result in zip(as_inits, fused.results):
-        if (old := old_producer.results[at - producer.input_count]) in keep:
-            rewriter.replace_uses(old, result)
-    if not survives:
-        rewriter.erase(old_producer)
+    rewriter.before(old)
+    rewriter.loc = old.loc
+    inputs, inits = operands[:input_count], operands[input_count:]
+    fused = create_generic(rewriter, inputs, inits, maps, consumer.iterators, body)
+    _requeue(rewriter, unvisited)
+    for part in parts:
+        part.connect(rewriter, fused)
+    rewriter.replace(old, fused.results[len(extra_yields) :])
+    extra_results = iter(fused.results)
+    for part in reversed(parts):
+        part.retire(rewriter, extra_results, keep)
     return fused
+
+
+class _Part:
+    """What one producer brings to the fused op. Making one takes the producer's body."""
+
+    def __init__(self, pair: Pair, keep: Collection[Value], as_upstream: bool) -> None:
+        producer = pair.producer
+        self.pair = pair
+        self.maps = producer.maps
+        if not pair.to_producer.is_identity:
+            self.maps = tuple(map(pair.moved, self.maps))
+        fed = {pair.position: pair.result} if as_upstream else pair.fed_operands()
+        self.fed_last_first = sorted(fed, reverse=True)
+        self.as_inputs, self.as_inits = _sort_inits(pair, keep, as_upstream)
+        self.survives = pair.has_other_uses(fed, keep) or (
+            as_upstream and effects_in(producer.body) & ~Effect.READ == Effect.ABORT
+        )
+        op = producer.op
+        self.body = body = op.regions[0].clone_blocks({})[0] if self.survives else op.take_body()
+        produced, arguments = body.terminator.operands, pair.consumer.body.args
+        self.fed_arguments = [(arguments[at], produced[result]) for at, result in fed.items()]
+        self.extra_yields = [produced[at - producer.input_count] for at in self.as_inits]
+        body.terminator.erase()
+        self.indices = [op for op in body.notable if op.name == "linalg.index"]
+
+    def splice(self, items: list[T], of_producer: Sequence[T], shift: int) -> int:
+        """Merge the producer's operands, maps or arguments into the consumer's.
+
+        Earlier parts have added `shift` inputs. Returns how many this one adds.
+        """
+        pair = self.pair
+        if self.as_inits:
+            first_init = pair.consumer.input_count + shift
+            items[first_init:first_init] = [of_producer[at] for at in self.as_inits]
+        for position in self.fed_last_first:
+            del items[position + shift]
+        inputs = of_producer[: pair.producer.input_count]
+        if self.as_inputs:
+            inputs = [*inputs, *[of_producer[at] for at in self.as_inputs]]
+        items[position + shift : position + shift] = inputs
+        return len(inputs) - len(self.fed_last_first)
+
+    def connect(self, rewriter: Rewriter, fused: Operation) -> None:
+        for argument, value in self.fed_arguments:
+            rewriter.replace_uses(argument, value)
+            if value.op is not None and not value.uses:
+                rewriter.modified(value.op)
+        if self.indices:
+            _remap_indices(rewriter, Structured(fused), self.indices, self.pair.to_producer)
+
+    def retire(self, rewriter: Rewriter, results: Iterator[Value], keep: Collection[Value]) -> None:
+        producer = self.pair.producer
+        for at, result in zip(self.as_inits, results):
+            if (old := producer.op.results[at - producer.input_count]) in keep:
+                rewriter.replace_uses(old, result)
+        if not self.survives:
+            rewriter.erase(producer.op)
 
 
 def _sort_inits(
@@ -118,7 +147,7 @@ def _sort_inits(
     return as_inputs, as_inits
 
 
-def join_bodies(first: Block, second: Block, arguments: list[Value]) -> Block:
+def _join_bodies(first: Block, second: Block, arguments: list[Value]) -> Block:
     """One block with `first`'s ops, then `second`'s. Only the shorter body moves."""
     left, right = first.first, second.first
     while left is not None and right is not None:
@@ -135,7 +164,7 @@ def join_bodies(first: Block, second: Block, arguments: list[Value]) -> Block:
     return body
 
 
-def requeue(rewriter: Rewriter, ops: Sequence[Operation]) -> None:
+def _requeue(rewriter: Rewriter, ops: Sequence[Operation]) -> None:
     """Put `ops` next in line, where mlir-opt's copies of them would be."""
     worklist = rewriter.worklist
     for op in ops:

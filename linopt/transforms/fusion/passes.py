@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from linopt.dialects.linalg.structured import REDUCTION, Structured, generic_loops, is_structured
 from linopt.ir.core import Operation, Value
+from linopt.ir.effects import is_pure
 from linopt.ir.opdef import OpDef
 from linopt.rewrite.greedy import Statistics, apply_patterns
 from linopt.rewrite.patterns import Pattern, Patterns
 from linopt.rewrite.rewriter import Rewriter
 from linopt.transforms.canonicalize.linalg.structured import DIALECT_PATTERNS, GENERIC_PATTERNS
 from linopt.transforms.fusion import constants, operands
-from linopt.transforms.fusion.construction import fuse_pair
+from linopt.transforms.fusion.construction import fuse_pairs
 from linopt.transforms.fusion.expansion import expansion_patterns
 from linopt.transforms.fusion.legality import Pair, pair_obstacle
 from linopt.transforms.fusion.policy import ALWAYS, PROFITABLE, UPSTREAM, Policy
@@ -26,21 +27,33 @@ def _is_lopsided(producer: Operation, consumer: Operation) -> bool:
     return len(producer.operands) > max(_WIDE, 2 * len(consumer.operands))
 
 
+def _joins_a_batch(producer: Operation) -> bool:
+    """Whether fusing `producer` cannot affect the other operands of a wide consumer."""
+    return len(producer.results) == 1 and producer.result.has_one_use and is_pure(producer)
+
+
 def producer_fusion(policy: Policy) -> Pattern:
     def fuse_producer_and_consumer(op: Operation, rewriter: Rewriter) -> bool:
+        pairs: list[Pair] = []
         for position, operand in enumerate(op.operands):
             producer = operand.op
             if producer is None or producer.name != _GENERIC:
                 continue
             if REDUCTION in generic_loops(producer)[1] or policy.objection(op, position):
                 continue
+            if pairs and not _joins_a_batch(producer):
+                continue
             if _is_lopsided(producer, op) and rewriter.defer(op):
                 continue
             pair = Pair(op, position)
             if pair_obstacle(pair, as_upstream=policy.as_upstream) is None:
-                fuse_pair(rewriter, pair, as_upstream=policy.as_upstream)
-                return True
-        return False
+                pairs.append(pair)
+                is_wide = len(op.operands) > _WIDE and pair.last_map_gives_bounds
+                if not (is_wide and _joins_a_batch(producer)):
+                    break
+        if pairs:
+            fuse_pairs(rewriter, pairs, as_upstream=policy.as_upstream)
+        return bool(pairs)
 
     return fuse_producer_and_consumer
 

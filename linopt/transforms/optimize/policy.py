@@ -66,12 +66,12 @@ def edge_objection(consumer: Operation, position: int) -> str | None:
     """What speaks against computing the producer in this consumer, whatever its other uses."""
     producer = consumer.operands[position].op
     assert producer is not None
-    if not (is_generic(producer) and is_generic(consumer)):
-        return "one of the two has a buffer, an encoding or attributes that fusion would lose"
     if producer.block is not consumer.block:
         return "the consumer is in a loop or block that the producer is outside of"
     if len(producer.operands) + len(consumer.operands) > MAX_OPERANDS:
         return f"the fused kernel would have more than {MAX_OPERANDS} operands"
+    if not (is_generic(producer) and is_generic(consumer)):
+        return "one of the two has a buffer, an encoding or attributes that fusion would lose"
     made, view = Structured(producer), Structured(consumer)
     if is_compute_bound(consumer):
         if cost.body_work(producer):
@@ -101,6 +101,11 @@ def spoils_layout(pair: Pair, kept: Sequence[Value] = ()) -> bool:
     return cost.strided_count(map(pair.moved, maps)) > before
 
 
+def has_room(op: Operation) -> bool:
+    """Whether `op` is a generic that could take in another."""
+    return op.name == "linalg.generic" and len(op.operands) < MAX_OPERANDS
+
+
 def reads_of(producer: Operation) -> list[Read] | None:
     """One read for each consumer and map, or None if the producer has too many users to copy."""
     users: dict[Operation, None] = {}
@@ -110,8 +115,8 @@ def reads_of(producer: Operation) -> list[Read] | None:
         users.update(dict.fromkeys(result.uses))
     reads: dict[object, Read] = {}
     for user in users:
-        if user.name != "linalg.generic":
-            reads[user] = user, 0  # Nothing fuses into it, and a return may have many operands.
+        if not has_room(user):
+            reads[user] = user, 0  # Nothing fuses into it, and it may have many operands.
             continue
         for position, operand in enumerate(user.operands):
             if operand.op is producer:

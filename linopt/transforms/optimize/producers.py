@@ -20,7 +20,13 @@ from linopt.transforms.fusion.motion import dependents_between, move_after
 from linopt.transforms.fusion.operands import prune_inputs
 from linopt.transforms.fusion.policy import rereads
 from linopt.transforms.optimize.graph import generics_in, is_elementwise
-from linopt.transforms.optimize.policy import can_inline, reads_of, recomputing_pays, spoils_layout
+from linopt.transforms.optimize.policy import (
+    can_inline,
+    has_room,
+    reads_of,
+    recomputing_pays,
+    spoils_layout,
+)
 from linopt.transforms.optimize.slices import compute_slice
 
 
@@ -87,7 +93,7 @@ class _Fuser:
             user
             for result in producer.results
             for user in result.uses
-            if user.name == "linalg.generic" and user.block is producer.block
+            if has_room(user) and user.block is producer.block
         ]
         for consumer in sorted(dict.fromkeys(consumers), key=PROGRAM_ORDER)[:2]:
             positions = [at for at, x in enumerate(consumer.operands) if x.op is producer]
