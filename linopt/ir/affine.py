@@ -113,9 +113,13 @@ class Binary(AffineExpr):
         return self if lhs is self.lhs and rhs is self.rhs else combine(self.kind, lhs, rhs)
 
     def walk(self) -> Iterator[AffineExpr]:
-        yield from self.lhs.walk()
-        yield from self.rhs.walk()
-        yield self
+        parents_first = []
+        pending: list[AffineExpr] = [self]
+        while pending:
+            parents_first.append(expr := pending.pop())
+            if isinstance(expr, Binary):
+                pending += expr.lhs, expr.rhs
+        return reversed(parents_first)
 
     @cached_property
     def known_divisor(self) -> int:

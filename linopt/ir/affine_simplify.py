@@ -39,17 +39,15 @@ class _Flattener:
 
     def flatten(self, expr: AffineExpr) -> Terms:
         if isinstance(expr, Constant):
-            return {ONE: expr.value}
+            return {ONE: expr.value} if expr.value else {}
         if not isinstance(expr, Binary):
             return {expr: 1}
-        terms = self._combine(expr, self.flatten(expr.lhs), self.flatten(expr.rhs))
-        if any(abs(coefficient) >= 2**63 for coefficient in terms.values()):
-            raise _CannotFlatten
-        return {term: coefficient for term, coefficient in terms.items() if coefficient}
+        lhs, rhs = self.flatten(expr.lhs), self.flatten(expr.rhs)
+        if expr.kind == ADD:
+            return _added(lhs, rhs)
+        return _added({}, self._combine(expr, lhs, rhs))
 
     def _combine(self, expr: Binary, lhs: Terms, rhs: Terms) -> Terms:
-        if expr.kind == ADD:
-            return {term: lhs.get(term, 0) + rhs.get(term, 0) for term in (*lhs, *rhs)}
         if not isinstance(expr.rhs, Constant):
             return {self._local(combine(expr.kind, self.rebuild(lhs), self.rebuild(rhs))): 1}
         number = expr.rhs.value
@@ -83,6 +81,17 @@ class _Flattener:
 
     def rebuild(self, terms: Terms) -> AffineExpr:
         return _sum(terms, self.ordered(terms))
+
+
+def _added(total: Terms, terms: Terms) -> Terms:
+    """Adds to `total` in place, so that a long sum is flattened in linear time."""
+    for term, coefficient in terms.items():
+        coefficient += total.pop(term, 0)
+        if abs(coefficient) >= 2**63:
+            raise _CannotFlatten
+        if coefficient:
+            total[term] = coefficient
+    return total
 
 
 def _sum(terms: Terms, order: list[AffineExpr]) -> AffineExpr:

@@ -80,6 +80,24 @@ def bypass_tensor(op: Operation, rewriter: Rewriter) -> bool:
     return rewriter.replace(op, copy)
 
 
+@PATTERNS.on("bufferization.to_buffer")
+def load_from_tensor(op: Operation, rewriter: Rewriter) -> bool:
+    """load(to_buffer(t)) -> extract(t), if nothing can write to the buffer."""
+    users = op.result.uses
+    if op.operands[0].type.is_unranked or not (
+        "read_only" in op.attrs
+        or all(user.name in ("memref.load", "memref.dim", "func.return") for user in users)
+    ):
+        return False
+    loads = [user for user in users if user.name == "memref.load"]
+    for load in loads:
+        rewriter.before(load)
+        rewriter.loc = load.loc
+        operands = [*op.operands, *load.operands[1:]]
+        rewriter.replace(load, rewriter.value("tensor.extract", operands, load.result.type))
+    return bool(loads)
+
+
 def _frees(buffer: Value) -> list[Operation]:
     return [user for user in buffer.uses if user.name in ("memref.dealloc", "memref.realloc")]
 

@@ -1,4 +1,4 @@
-"""Patterns that start from `memref.copy`, `memref.dim` and `memref.load`."""
+"""Patterns that start from `memref.copy` and `memref.dim`."""
 
 from __future__ import annotations
 
@@ -33,23 +33,3 @@ def dim_of_reshape(op: Operation, rewriter: Rewriter) -> bool:
         return False
     rewriter.after(reshape)  # Later, the shape buffer may hold something else.
     return replace_with_shape_entry(op, reshape, rewriter)
-
-
-@PATTERNS.on("memref.load")
-def load_from_tensor(op: Operation, rewriter: Rewriter) -> bool:
-    """load(to_buffer(t)) -> extract(t), if nothing can write to the buffer."""
-    buffer = op.operands[0]
-    conversion = buffer.defined_by("bufferization.to_buffer")
-    if conversion is None or conversion.operands[0].type.is_unranked:
-        return False
-    if "read_only" not in conversion.attrs and not all(
-        user.name in ("memref.load", "memref.dim", "func.return") for user in buffer.uses
-    ):
-        return False
-    # All loads go at once, so that the uses are not searched again for each.
-    for load in [user for user in buffer.uses if user.name == "memref.load"]:
-        rewriter.before(load)
-        rewriter.loc = load.loc
-        operands = [*conversion.operands, *load.operands[1:]]
-        rewriter.replace(load, rewriter.value("tensor.extract", operands, load.result.type))
-    return True

@@ -6,6 +6,7 @@ from linopt.dialects.scf.folders import negated
 from linopt.dialects.sizes import constant_int
 from linopt.ir.attributes import FALSE, TRUE
 from linopt.ir.core import Block, Operation, Region, Value
+from linopt.ir.effects import is_dead
 from linopt.ir.types import I1
 from linopt.rewrite.patterns import Patterns
 from linopt.rewrite.rewriter import Rewriter
@@ -191,9 +192,24 @@ def inline_region(op: Operation, rewriter: Rewriter) -> bool:
         return replace_with_block(op, op.body, rewriter)
     block = op.block
     assert block is not None and block.region is not None
-    region = block.region
-    if region.op.name not in ("func.func", "scf.execute_region"):
+    if block.region.op.name not in ("func.func", "scf.execute_region"):
         return False
+    # Splitting from the end moves each op of the block only once.
+    for later in reversed(block):
+        if later is op:
+            break
+        has_blocks = later.name == op.name and len(later.regions[0].blocks) > 1
+        if has_blocks and "no_inline" not in later.attrs and not is_dead(later):
+            _inline_blocks(later, rewriter)
+    return _inline_blocks(op, rewriter)
+
+
+def _inline_blocks(op: Operation, rewriter: Rewriter) -> bool:
+    block = op.block
+    assert block is not None and block.region is not None
+    region = block.region
+    rewriter.before(op)
+    rewriter.loc = op.loc
     rest = Block(op.result_types, op.loc)
     while (moved := op.next) is not None:
         moved.detach()
