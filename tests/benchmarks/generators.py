@@ -102,6 +102,16 @@ def fan_out(width):
     return module(f, *[f.unary("arith.negf", user) for user in users])
 
 
+def fan_in(width):
+    """One op that reads the results of many others."""
+    f = Function()
+    terms = [f.unary("arith.negf", f.argument(TILE)) for _ in range(width)]
+    total = f.generic(f"arith.negf %t{width - 1}", terms, ["#id"] * (width + 1), f.empty(TILE))
+    steps = "".join(f"%t{i} = arith.addf %t{i - 1}, %in{i} : f32\n      " for i in range(1, width))
+    f.lines[-1] = f.lines[-1].replace("%r = ", steps.replace("%t0,", "%in0,") + "%r = ")
+    return module(f, total)
+
+
 def functions(count):
     yield MAPS
     for number in range(count):

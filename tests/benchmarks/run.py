@@ -49,6 +49,7 @@ FEATURES = [
 SHAPES = [
     ("chain, a new operand at each op", g.wide_chain, 600, FUSE),
     ("fan-out", g.fan_out, 500, FUSE),
+    ("fan-in", g.fan_in, 300, FUSE),
     ("functions", g.functions, 500, FUSE),
     ("ops in one body", g.huge_body, 5000, FUSE),
     ("reshape chain", g.reshapes, 300, FUSE),
