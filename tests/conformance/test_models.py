@@ -24,7 +24,9 @@ def load(name):
     return linopt.parse_file(FOLDER / f"{name}.mlir"), *arrays
 
 
-@pytest.mark.parametrize("pipeline", ["cse", "linalg-fuse-elementwise", "linalg-optimize"])
+@pytest.mark.parametrize(
+    "pipeline", ["cse", "linalg-fuse-elementwise", "linalg-optimize", "linalg-optimize{tile}"]
+)
 @pytest.mark.parametrize("name", [name for name in MODELS if name != MISEXPORTED])
 def test_matches_pytorch(name, pipeline):
     module, given, expected = load(name)

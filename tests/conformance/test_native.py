@@ -108,6 +108,28 @@ def test_float_ops(element):
     assert_agree(table(element, close), pairs(values, values), slack=1)
 
 
+@pytest.mark.parametrize(
+    ("op", "shapes"),
+    [
+        ("matmul", [(13, 131), (131, 11), (13, 11)]),
+        ("conv_2d_nchw_fchw", [(1, 7, 10, 10), (5, 7, 3, 3), (1, 5, 8, 8)]),
+        ("conv_2d_nhwc_hwcf", [(1, 6, 6, 40), (2, 2, 40, 8), (1, 5, 5, 8)]),
+    ],
+)
+def test_a_tiled_sum_keeps_every_bit_when_compiled(op, shapes):
+    a, b, c = (f"tensor<{'x'.join(map(str, shape))}xf32>" for shape in shapes)
+    whole = linopt.parse(f"""func.func @f(%a: {a}, %b: {b}, %c: {c}) -> {c} {{
+      %r = linalg.{op} ins(%a, %b : {a}, {b}) outs(%c : {c}) -> {c}
+      return %r : {c}
+    }}""")
+    tiled = whole.clone().run("linalg-tile-sums")
+    assert tiled.walk("scf.for")
+    numbers = np.random.default_rng(0)
+    inputs = [numbers.standard_normal(shape, np.float32) for shape in shapes]
+    expected, actual = (run_native(module, inputs, inputs[2:]) for module in (whole, tiled))
+    np.testing.assert_array_equal(actual, expected)
+
+
 FILL = """
 func.func private @printF32(f32)
 func.func private @printNewline()
