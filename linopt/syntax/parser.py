@@ -37,6 +37,8 @@ def parse_source(source: Source) -> tuple[Operation, Metadata]:
     """The source's `builtin.module`, not yet verified, and the metadata to print after it."""
     reader = Reader(source)
     items = engine.run(reader, _ACTIONS)
+    for location in reader.unused_locations:
+        location_actions.at_end_of_file(reader, location, 0)
     module = Operation(lookup_op("builtin.module"), [], (), loc=source.origin)
     body = module.add_region([Block()]).blocks[0]
     Assembler(reader).assemble([item for item in items if item is not None], body)

@@ -10,6 +10,7 @@ from linopt.diagnostics import LinoptError
 from linopt.ir.attributes import DistinctAttr
 from linopt.ir.elements import Resource
 from linopt.ir.interned import Attribute
+from linopt.ir.locations import Location
 from linopt.ir.opdef import OpDef
 from linopt.ir.registry import load_dialect, lookup_op
 from linopt.syntax.alias_limits import AliasLimits
@@ -44,6 +45,8 @@ class Reader:
         self.aliases: dict[str, Attribute] = {}
         self.alias_limits = AliasLimits(source)
         self.distinct: dict[int, DistinctAttr] = {}
+        self.unused_locations: list[Location] = []
+        """Those of a declaration's arguments, which no value takes. They are still checked."""
         self.resources: dict[str, Resource] = {}
         self.passed_through: dict[str, dict[str, dict[str, str | Resource]]] = {}
         """File metadata that only other dialects understand: section, group, key, value."""

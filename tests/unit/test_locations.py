@@ -61,3 +61,21 @@ def test_a_bad_location_is_reported_where_it_stands(location, message):
     text = f"#number = 1\n{constants('loc(#late)', 'loc(#late)', location)}#late = loc(unknown)"
     with pytest.raises(linopt.LinoptError, match=message):
         linopt.parse(text)
+
+
+@pytest.mark.parametrize("name", ["", "%a: "])
+@pytest.mark.parametrize(
+    ("location", "message"),
+    [
+        ("#missing", "operation location alias was never defined"),
+        ("#number", "expected location, but found '1 : i64'"),
+        ("%b", "expected location instance"),
+    ],
+)
+def test_a_declaration_checks_the_locations_of_its_arguments(name, location, message):
+    modules = [
+        f"module {{\n  func.func private @f({name}i1 loc({x}))\n}}\n"
+        for x in ("#late", "#late", location)
+    ]
+    with pytest.raises(linopt.LinoptError, match=f"9:[0-9]+: error: {message}"):
+        linopt.parse(f"#number = 1\n{''.join(modules)}#late = loc(unknown)")

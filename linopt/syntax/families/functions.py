@@ -69,6 +69,9 @@ def _build_function(
         raise op.error("expected either all arguments or none to have SSA names")
     if body == [] and not named:
         raise op.error("expected non-empty function body")
+    if body is None and (locations := [loc for *_, loc in parameters if loc is not None]):
+        op.reader.unused_locations += locations
+        op.reader.unique_until = op.reader.end
     if inferred := [key for key in _INFERRED_ATTRS if key in (attrs or ())]:
         raise op.error(
             f"'{inferred[0]}' is an inferred attribute and should not be specified in the "
