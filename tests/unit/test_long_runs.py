@@ -88,6 +88,22 @@ def test_a_wide_consumer_is_rebuilt_once(name, producer, rewrite):
     np.testing.assert_array_equal(module.evaluate(list(inputs)), expected)
 
 
+def test_a_wide_consumer_does_not_take_in_sizes_that_clash():
+    def from_static(number):
+        size = 5 + number % 2
+        return f"""linalg.generic {{indexing_maps = [#i, #i], iterator_types = ["parallel"]}}
+            ins(%static{size} : tensor<{size}xf32>) outs(%y : tensor<4xf32>) {{
+        ^bb0(%in: f32, %out: f32):
+          %negated = arith.negf %in : f32
+          linalg.yield %negated : f32
+        }} -> tensor<4xf32>"""
+
+    text = wide_consumer(70, from_static).replace("tensor<4x", "tensor<?x")
+    text = text.replace("@f(", "@f(%static5: tensor<5xf32>, %static6: tensor<6xf32>, ")
+    module = linopt.parse(text).run("test-linalg-elementwise-fusion-patterns{fuse-generic-ops}")
+    assert len(module.walk("linalg.generic")) == 1 + 35
+
+
 def test_the_regions_of_one_block_are_inlined_together():
     count = 40
     regions = "".join(

@@ -6,6 +6,7 @@ from linopt.dialects.linalg.structured import REDUCTION, Structured, generic_loo
 from linopt.ir.core import Operation, Value
 from linopt.ir.effects import is_pure
 from linopt.ir.opdef import OpDef
+from linopt.ir.types import DYNAMIC
 from linopt.rewrite.greedy import Statistics, apply_patterns
 from linopt.rewrite.patterns import Pattern, Patterns
 from linopt.rewrite.rewriter import Rewriter
@@ -29,7 +30,11 @@ def _is_lopsided(producer: Operation, consumer: Operation) -> bool:
 
 def _joins_a_batch(producer: Operation) -> bool:
     """Whether fusing `producer` cannot affect the other operands of a wide consumer."""
-    return len(producer.results) == 1 and producer.result.has_one_use and is_pure(producer)
+    if not (len(producer.results) == 1 and producer.result.has_one_use and is_pure(producer)):
+        return False
+    # A size that only its inputs fix would be news to the consumer, and could clash with another.
+    sizes = Structured(producer).known_loop_sizes()
+    return sizes.count(DYNAMIC) == producer.result.type.shape.count(DYNAMIC)
 
 
 def producer_fusion(policy: Policy) -> Pattern:
