@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from linopt.ir.core import Operation
-from linopt.ir.types import DYNAMIC
+from linopt.ir.types import DYNAMIC, Type
 
 
 def require(op: Operation, holds: bool, rule: str) -> None:
@@ -26,3 +26,15 @@ def require_dynamic_sizes(op: Operation, count: int) -> None:
     expected = op.result.type.shape.count(DYNAMIC)
     if count != expected:
         raise op.error(f"incorrect number of dynamic sizes, has {count}, expected {expected}")
+
+
+def verify_shape_operand(op: Operation, shape: Type) -> None:
+    """A `reshape` to a ranked tensor or buffer takes one size for each dimension."""
+    kind = op.opdef.dialect
+    if not shape.is_static:
+        raise op.error(
+            "cannot use shape operand with dynamic length to reshape to statically-ranked "
+            f"{kind} type"
+        )
+    if shape.shape[0] != op.result.type.rank:
+        raise op.error(f"length of shape operand differs from the result's {kind} rank")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable
 
 from linopt.ir.interned import Attribute
 from linopt.ir.locations import UNKNOWN, CallSiteLoc, FileLoc, Location, NameLoc, fuse_locations
@@ -15,7 +15,7 @@ ACTIONS = Actions()
 _UNDEFINED_AT_END = "operation location alias was never defined"
 
 
-class PendingLoc(Location):
+class _Pending(Location):
     """Waits for the assembler, as an op's alias may be defined later and its text may be shared."""
 
     def complete(self, reader: Reader, name_shift: int, undefined: str) -> Location:
@@ -23,19 +23,16 @@ class PendingLoc(Location):
         raise NotImplementedError
 
 
-class _Alias(PendingLoc):
+class _Alias(_Pending):
     def __init__(self, name: str, offset: int) -> None:
         self.name = name
         self.offset = offset
 
     def complete(self, reader: Reader, name_shift: int, undefined: str) -> Location:
-        location = reader.aliases.get(self.name)
-        if isinstance(location, Location):
-            return location
-        raise reader.source.error(_fault(self.name, reader.aliases, undefined), self.offset)
+        return _look_up(reader, self.name, undefined, lambda: self.offset)
 
 
-class _Masked(PendingLoc):
+class _Masked(_Pending):
     """An alias, or the `:line:column` after `file`, by its position in `Source.names`."""
 
     def __init__(self, ordinal: int, file: str | None) -> None:
@@ -48,21 +45,23 @@ class _Masked(PendingLoc):
         if self.file is not None and text[0] == ":":
             _, line, column = text.split(":")
             return FileLoc(self.file, int(line), int(column), None)
-        location = reader.aliases.get(text)
-        if isinstance(location, Location):
-            return location
-        raise source.error(_fault(text, reader.aliases, undefined), source.name_offsets[ordinal])
+        return _look_up(reader, text, undefined, lambda: source.name_offsets[ordinal])
 
 
-def _fault(name: str, aliases: Mapping[str, Attribute], undefined: str) -> str:
-    if name in aliases:
-        return f"expected location, but found '{aliases[name]}'"
-    return undefined.format(name[1:]) if name[0] == "#" else "expected location instance"
+def _look_up(reader: Reader, name: str, undefined: str, offset: Callable[[], int]) -> Location:
+    """The location that `name` stands for. Its offset is slow to find, so only an error asks."""
+    found = reader.aliases.get(name)
+    if isinstance(found, Location):
+        return found
+    if found is not None:
+        raise reader.source.error(f"expected location, but found '{found}'", offset())
+    message = undefined.format(name[1:]) if name[0] == "#" else "expected location instance"
+    raise reader.source.error(message, offset())
 
 
 def at_end_of_file(reader: Reader, location: Location, name_shift: int) -> Location:
     """The location of an op or a block argument."""
-    if isinstance(location, PendingLoc):
+    if isinstance(location, _Pending):
         return location.complete(reader, name_shift, _UNDEFINED_AT_END)
     return location
 
@@ -75,7 +74,7 @@ def trailing_location(reader: Reader, location: Location) -> Location:
 @ACTIONS.rule
 def location_attribute(reader: Reader, location: Location) -> Location:
     """Anywhere but after an op or an argument, a location is needed at once."""
-    if isinstance(location, PendingLoc):
+    if isinstance(location, _Pending):
         reader.unique_until = reader.end
         return location.complete(reader, 0, "undefined symbol alias id '{}'")
     return location

@@ -7,6 +7,7 @@ from linopt.dialects.checks import (
     require_cast_compatible,
     require_dynamic_sizes,
     require_one_block,
+    verify_shape_operand,
 )
 from linopt.dialects.memref import layout
 from linopt.dialects.memref.layout import layout_of, space_of, strides_and_offset
@@ -272,13 +273,7 @@ def reshape(op: Operation) -> None:
             raise op.error(f"{role} memref type should have identity affine map")
     if result.is_unranked:
         return
-    if not shape.is_static:
-        raise op.error(
-            "cannot use shape operand with dynamic length to reshape to statically-ranked "
-            "memref type"
-        )
-    if shape.shape[0] != result.rank:
-        raise op.error("length of shape operand differs from the result's memref rank")
+    verify_shape_operand(op, shape)
 
 
 def _reassociation(op: Operation, expanded: Type, collapsed: Type) -> None:

@@ -7,6 +7,7 @@ from linopt.dialects.checks import (
     require_cast_compatible,
     require_dynamic_sizes,
     require_one_block,
+    verify_shape_operand,
 )
 from linopt.dialects.reassociation import (
     collapsed_shape,
@@ -129,13 +130,7 @@ def reshape(op: Operation) -> None:
         return
     if source.is_static and result.is_static and source.element_count != result.element_count:
         raise op.error("source and destination tensor should have the same number of elements")
-    if not shape.is_static:
-        raise op.error(
-            "cannot use shape operand with dynamic length to reshape to statically-ranked "
-            "tensor type"
-        )
-    if shape.shape[0] != result.rank:
-        raise op.error("length of shape operand differs from the result's tensor rank")
+    verify_shape_operand(op, shape)
 
 
 def _reassociation(op: Operation, expanded: Type, collapsed: Type) -> None:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from math import prod
 
 from linopt.dialects.linalg.structured import Structured
+from linopt.dialects.scf.trips import trips_of_for
 from linopt.ir.core import Operation, Value
 from linopt.ir.opdef import Trait
-from linopt.transforms.canonicalize.scf.loops import trip_count
 from linopt.transforms.optimize import cost
 from linopt.transforms.optimize.graph import VIEWS
 
@@ -79,13 +80,8 @@ def measure(root: Operation) -> dict[str, int]:
 
 def _runs(op: Operation) -> int:
     """The trips of the `scf.for` loops around `op`, as far as they are known."""
-    runs = 1
-    while (parent := op.parent) is not None:
-        op = parent
-        if op.name == "scf.for":
-            trips = trip_count(*op.operands[:3], unsigned="unsignedCmp" in op.attrs)
-            runs *= 1 if trips is None else trips
-    return runs
+    counts = (trips_of_for(loop) for loop in op.ancestors() if loop.name == "scf.for")
+    return prod(count for count in counts if count is not None)
 
 
 def kind(op: Operation) -> str:

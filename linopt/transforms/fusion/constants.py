@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from linopt.dialects.linalg.structured import Structured
 from linopt.ir.attributes import FloatAttr, IntegerAttr
 from linopt.ir.core import Operation, Value
@@ -26,9 +28,7 @@ def fold_scalar_or_splat(op: Operation, rewriter: Rewriter) -> bool:
         if not isinstance(value, IntegerAttr | FloatAttr):
             continue
         view = Structured(op)
-        # With an init that gives every loop's size, no input is needed for that.
-        needs_inputs = not (op.results and view.maps[-1].is_permutation)
-        if at >= view.input_count or (needs_inputs and not _can_do_without(view, {*scalars, at})):
+        if at >= view.input_count or not _can_do_without(view, at, scalars):
             break
         rewriter.loc = source.loc
         is_element = value.type is view.body.args[at].type
@@ -43,7 +43,10 @@ def fold_scalar_or_splat(op: Operation, rewriter: Rewriter) -> bool:
     return bool(scalars)
 
 
-def _can_do_without(view: Structured, inputs: set[int]) -> bool:
+def _can_do_without(view: Structured, position: int, dropped: Iterable[int]) -> bool:
+    if view.op.results and view.maps[-1].is_permutation:
+        return True  # This init gives every loop's size.
+    inputs = {position, *dropped}
     maps = {map_ for at, map_ in enumerate(view.maps) if at not in inputs}
     return view.on_tensors and view.can_lose(inputs) and len(plain_dims(maps)) == view.loop_count
 

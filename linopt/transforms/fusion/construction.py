@@ -47,18 +47,19 @@ def fuse_pairs(
     unvisited = list(body) if body.terminator in rewriter.worklist else []
     operands, maps, arguments = list(old.operands), list(consumer.maps), list(body.args)
     parts = [_Part(pair, keep, as_upstream) for pair in pairs]
-    input_count = consumer.input_count
+    shift = 0
     for part in parts:
-        shift = input_count - consumer.input_count
         part.splice(operands, part.pair.producer.op.operands, shift)
         part.splice(maps, part.maps, shift)
-        input_count += part.splice(arguments, part.body.args, shift)
+        part.splice(arguments, part.body.args, shift)
+        shift += part.added_inputs
         body = _join_bodies(part.body, body, arguments)
     if extra_yields := [value for part in reversed(parts) for value in part.extra_yields]:
         body.terminator.set_operands([*extra_yields, *body.terminator.operands])
 
     rewriter.before(old)
     rewriter.loc = old.loc
+    input_count = consumer.input_count + shift
     inputs, inits = operands[:input_count], operands[input_count:]
     fused = create_generic(rewriter, inputs, inits, maps, consumer.iterators, body)
     _requeue(rewriter, unvisited)
@@ -83,6 +84,7 @@ class _Part:
         fed = {pair.position: pair.result} if as_upstream else pair.fed_operands()
         self.fed_last_first = sorted(fed, reverse=True)
         self.as_inputs, self.as_inits = _sort_inits(pair, keep, as_upstream)
+        self.added_inputs = producer.input_count + len(self.as_inputs) - len(fed)
         self.survives = pair.has_other_uses(fed, keep) or (
             as_upstream and effects_in(producer.body) & ~Effect.READ == Effect.ABORT
         )
@@ -94,10 +96,10 @@ class _Part:
         body.terminator.erase()
         self.indices = [op for op in body.notable if op.name == "linalg.index"]
 
-    def splice(self, items: list[T], of_producer: Sequence[T], shift: int) -> int:
+    def splice(self, items: list[T], of_producer: Sequence[T], shift: int) -> None:
         """Merge the producer's operands, maps or arguments into the consumer's.
 
-        Earlier parts have added `shift` inputs. Returns how many this one adds.
+        Earlier parts have added `shift` inputs.
         """
         pair = self.pair
         if self.as_inits:
@@ -109,7 +111,6 @@ class _Part:
         if self.as_inputs:
             inputs = [*inputs, *[of_producer[at] for at in self.as_inputs]]
         items[position + shift : position + shift] = inputs
-        return len(inputs) - len(self.fed_last_first)
 
     def connect(self, rewriter: Rewriter, fused: Operation) -> None:
         for argument, value in self.fed_arguments:

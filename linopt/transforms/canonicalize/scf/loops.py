@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from linopt.dialects.arith import INTEGER_PREDICATES
 from linopt.dialects.linalg.structured import is_structured
-from linopt.dialects.sizes import Size, as_size, constant_int
+from linopt.dialects.scf.trips import trips_of_for
 from linopt.dialects.tensor.build import cast, is_foldable_cast, keeps_static_information
-from linopt.ir.attributes import EnumAttr
 from linopt.ir.core import Block, Operation, Value
 from linopt.ir.types import Type
 from linopt.rewrite.patterns import Patterns
@@ -31,31 +30,10 @@ _OPPOSITES = {
 }
 
 
-def trip_count(lower: Size, upper: Size, step: Size, *, unsigned: bool = False) -> int | None:
-    def number(size: Size) -> int | None:
-        value = constant_int(size)
-        if value is None or isinstance(size, int) or not unsigned:
-            return value
-        return value % (1 << size.type.width)
-
-    start, stop, stride = number(lower), number(upper), number(step)
-    span = None
-    if start is not None and stop is not None:
-        span = stop - start
-    elif as_size(lower) == as_size(upper):
-        span = 0
-    elif isinstance(upper, Value) and (add := upper.defined_by("arith.addi")):
-        exact = ("nuw" if unsigned else "nsw") in add.attr("overflowFlags", EnumAttr).flags
-        span = number(add.operands[1]) if exact and add.operands[0] is lower else None
-    if span is not None and (span <= 0 or (stride is not None and stride <= 0)):
-        return 0  # A step that is not positive is undefined behaviour.
-    return None if span is None or stride is None else -(-span // stride)
-
-
 @PATTERNS.on("scf.for")
 def remove_trivial_loop(op: Operation, rewriter: Rewriter) -> bool:
-    lower, upper, step, *inits = op.operands
-    count = trip_count(lower, upper, step, unsigned="unsignedCmp" in op.attrs)
+    lower, _, _, *inits = op.operands
+    count = trips_of_for(op)
     if count == 0:
         return rewriter.replace(op, inits)
     if count == 1:

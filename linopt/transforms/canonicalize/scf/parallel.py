@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from linopt.dialects.scf.trips import trip_count
 from linopt.dialects.sizes import Size, as_size, index_value, mixed, split
 from linopt.dialects.tensor.build import is_foldable_cast
 from linopt.ir.attributes import ArrayAttr, DenseArray
@@ -13,7 +14,7 @@ from linopt.rewrite.patterns import Patterns
 from linopt.rewrite.rewriter import Rewriter
 from linopt.syntax.families.scf import FORALL_BOUNDS
 from linopt.transforms.canonicalize.scf.edits import keep_results, splice
-from linopt.transforms.canonicalize.scf.loops import refine_carried, trip_count
+from linopt.transforms.canonicalize.scf.loops import refine_carried
 
 PATTERNS = Patterns()
 
